@@ -1,0 +1,1 @@
+gputwin_library(base PkgConfig::GLIB)

@@ -1,0 +1,15 @@
+// The disk cache of programs and kernels. Entries appear atomically and carry a checksum, so concurrent runs, a kill in
+// mid-write and a corrupt file all amount to a miss. The least recently used entries go when the size cap is passed.
+#pragma once
+
+#include <glib.h>
+
+typedef struct Cache Cache;
+
+// Never fails: a cache that cannot be read or written only misses.
+Cache *cache_open(const char *directory, guint64 cap_bytes);
+void cache_close(Cache *cache);
+
+// `key` is a hexadecimal digest of everything that affects the entry. Returns NULL on a miss.
+GBytes *cache_get(Cache *cache, const char *key);
+void cache_put(Cache *cache, const char *key, GBytes *contents);
