@@ -1,0 +1,7 @@
+// Most programs include this for nothing but the version.
+#pragma once
+
+#include <stdint.h>
+#include <stdlib.h>
+
+#define CUDA_VERSION 12080
