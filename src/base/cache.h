@@ -6,10 +6,12 @@
 
 typedef struct Cache Cache;
 
-// Never fails: a cache that cannot be read or written only misses.
+// Never fails: a cache that cannot be read or written only misses, as does NULL.
 Cache *cache_open(const char *directory, guint64 cap_bytes);
 void cache_close(Cache *cache);
 
 // `key` is a hexadecimal digest of everything that affects the entry. Returns NULL on a miss.
 GBytes *cache_get(Cache *cache, const char *key);
 void cache_put(Cache *cache, const char *key, GBytes *contents);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Cache, cache_close)

@@ -1,0 +1,139 @@
+// An entry is the file DIRECTORY/KEY: a header, then the contents. Its modification time says when it was last used.
+#include "base/cache.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/files.h"
+#include "base/hash.h"
+
+// Only files with this suffix are ever deleted, in case the directory is also used for something else.
+#define ENTRY_SUFFIX ".gputwin"
+#define USAGE_FILE "usage"
+
+struct Cache {
+  char *directory;
+  guint64 cap_bytes;
+};
+
+typedef struct EntryHeader {
+  guint64 bytes;
+  guint64 checksum; // of the key and the contents
+} EntryHeader;
+
+typedef struct EntryFile {
+  char *path;
+  guint64 bytes;
+  gint64 used_ns;
+} EntryFile;
+
+Cache *cache_open(const char *directory, guint64 cap_bytes) {
+  Cache *cache = g_new(Cache, 1);
+  *cache = (Cache){g_canonicalize_filename(directory, NULL), cap_bytes};
+  return cache;
+}
+
+void cache_close(Cache *cache) {
+  if (!cache) return;
+  g_free(cache->directory);
+  g_free(cache);
+}
+
+static char *entry_path(const Cache *cache, const char *key) {
+  return g_strconcat(cache->directory, "/", key, ENTRY_SUFFIX, NULL);
+}
+
+static guint64 entry_checksum(const char *key, const void *contents, size_t bytes) {
+  return hash_bytes(contents, bytes, hash_bytes(key, strlen(key), 0));
+}
+
+GBytes *cache_get(Cache *cache, const char *key) {
+  if (!cache) return NULL;
+  g_autofree char *path = entry_path(cache, key);
+  g_autoptr(GBytes) file = file_read(path, NULL);
+  EntryHeader header;
+  if (!file || g_bytes_get_size(file) < sizeof header) return NULL;
+  const char *data = g_bytes_get_data(file, NULL);
+  memcpy(&header, data, sizeof header);
+  if (header.bytes != g_bytes_get_size(file) - sizeof header) return NULL;
+  if (header.checksum != entry_checksum(key, data + sizeof header, header.bytes)) return NULL;
+  utimensat(AT_FDCWD, path, NULL, 0);
+  return g_bytes_new_from_bytes(file, sizeof header, header.bytes);
+}
+
+static void entry_file_clear(void *entry) {
+  g_free(((EntryFile *)entry)->path);
+}
+
+static int most_recent_first(const void *left, const void *right) {
+  gint64 a = ((const EntryFile *)left)->used_ns, b = ((const EntryFile *)right)->used_ns;
+  return (a < b) - (a > b);
+}
+
+// Includes what killed writers left behind, which thus ages out like any entry.
+static GArray *list_entries(const Cache *cache) {
+  GArray *entries = g_array_new(FALSE, FALSE, sizeof(EntryFile));
+  g_array_set_clear_func(entries, entry_file_clear);
+  g_autoptr(GDir) directory = g_dir_open(cache->directory, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *path = g_build_filename(cache->directory, name, NULL);
+    struct stat status;
+    if (!g_str_has_suffix(name, ENTRY_SUFFIX) || lstat(path, &status) != 0) continue;
+    EntryFile entry = {g_steal_pointer(&path), (guint64)status.st_size, file_time_ns(status.st_mtim)};
+    g_array_append_val(entries, entry);
+  }
+  return entries;
+}
+
+// Returns the bytes that remain. Leaves some room, so that a full cache is not listed again at every write.
+static guint64 trim(const Cache *cache) {
+  g_autoptr(GArray) entries = list_entries(cache);
+  g_array_sort(entries, most_recent_first);
+  guint64 total = 0;
+  for (guint i = 0; i < entries->len; i++) total += g_array_index(entries, EntryFile, i).bytes;
+  if (total <= cache->cap_bytes) return total;
+  for (guint i = entries->len; i > 1 && total > cache->cap_bytes / 10 * 9; i--) {
+    const EntryFile *oldest = &g_array_index(entries, EntryFile, i - 1);
+    g_unlink(oldest->path);
+    total -= oldest->bytes;
+  }
+  return total;
+}
+
+// The usage file holds an upper bound of the entries' size. Only when that passes the cap are they listed.
+static void account_for(const Cache *cache, guint64 added_bytes) {
+  g_autofree char *path = g_build_filename(cache->directory, USAGE_FILE, NULL);
+  int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  while (flock(file, LOCK_EX) != 0 && errno == EINTR) continue;
+  guint64 usage = 0;
+  bool known = read(file, &usage, sizeof usage) == sizeof usage && usage <= cache->cap_bytes;
+  usage = known && usage + added_bytes <= cache->cap_bytes ? usage + added_bytes : trim(cache);
+  if (pwrite(file, &usage, sizeof usage, 0) != sizeof usage) g_unlink(path);
+  flock(file, LOCK_UN); // closing alone would leave it locked in a child that another thread has just forked
+  close(file);
+}
+
+void cache_put(Cache *cache, const char *key, GBytes *contents) {
+  if (!cache) return;
+  size_t bytes = 0;
+  const void *data = g_bytes_get_data(contents, &bytes);
+  EntryHeader header = {bytes, entry_checksum(key, data, bytes)};
+  if (sizeof header + bytes > cache->cap_bytes || g_mkdir_with_parents(cache->directory, 0700) != 0) return;
+
+  g_autofree char *partial = g_build_filename(cache->directory, "partial-XXXXXX" ENTRY_SUFFIX, NULL);
+  int file = g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, 0600);
+  if (file < 0) return;
+  bool written = file_write_all(file, &header, sizeof header) && file_write_all(file, data, bytes);
+  g_autofree char *path = entry_path(cache, key);
+  if (close(file) == 0 && written && g_rename(partial, path) == 0)
+    account_for(cache, sizeof header + bytes);
+  else
+    g_unlink(partial);
+}

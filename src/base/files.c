@@ -1,0 +1,86 @@
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool fail(GError **error, const char *verb, const char *path, int cause) {
+  return error_set(error, ERROR_INPUT, "cannot %s %s: %s", verb, path, g_strerror(cause));
+}
+
+GBytes *file_read(const char *path, GError **error) {
+  char *data = NULL;
+  gsize bytes = 0;
+  if (g_file_get_contents(path, &data, &bytes, NULL)) return g_bytes_new_take(data, bytes);
+  int cause = errno;
+  fail(error, "read", path, g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : cause);
+  return NULL;
+}
+
+bool file_write_all(int descriptor, const void *data, size_t bytes) {
+  for (size_t done = 0; done < bytes;) {
+    ssize_t written = write(descriptor, (const char *)data + done, bytes - done);
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) done += (size_t)written;
+  }
+  return true;
+}
+
+bool file_write(const char *path, const void *data, size_t bytes, int mode, GError **error) {
+  struct stat status;
+  g_autofree char *partial = g_strconcat(path, ".XXXXXX", NULL);
+  bool replace = lstat(path, &status) != 0 || S_ISREG(status.st_mode);
+  int file = replace ? g_mkstemp_full(partial, O_WRONLY | O_CLOEXEC, mode) : -1;
+  if (file < 0) {
+    replace = false;
+    file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, mode);
+  }
+  if (file < 0) return fail(error, "write", path, errno);
+  int cause = file_write_all(file, data, bytes) ? 0 : errno;
+  if (close(file) != 0 && !cause) cause = errno;
+  if (!cause && replace && g_rename(partial, path) != 0) cause = errno;
+  if (cause && replace) g_unlink(partial);
+  return !cause || fail(error, "write", path, cause);
+}
+
+bool file_check_writable(const char *path, GError **error) {
+  if (!*path) return error_set(error, ERROR_INPUT, "the name of an output file is empty");
+  if (g_file_test(path, G_FILE_TEST_IS_DIR)) return fail(error, "write", path, EISDIR);
+  g_autofree char *parent = g_path_get_dirname(path);
+  g_autofree char *inside = g_strconcat(parent, "/.", NULL);
+  return access(g_file_test(path, G_FILE_TEST_EXISTS) ? path : inside, W_OK) == 0 || fail(error, "write", path, errno);
+}
+
+bool file_is_same(const char *left, const char *right) {
+  struct stat a, b;
+  return stat(left, &a) == 0 && stat(right, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
+gint64 file_time_ns(struct timespec time) {
+  return (gint64)((guint64)time.tv_sec * 1000000000 + time.tv_nsec);
+}
+
+Scratch *scratch_new(GError **error) {
+  g_autofree char *parent = g_canonicalize_filename(g_get_tmp_dir(), NULL);
+  g_autofree char *path = g_build_filename(parent, "gputwin-XXXXXX", NULL);
+  if (g_mkdtemp(path)) return g_steal_pointer(&path);
+  error_set(error, ERROR_INPUT, "cannot make a directory in %s: %s (TMPDIR picks another)", parent, g_strerror(errno));
+  return NULL;
+}
+
+static void remove_tree(const char *path) {
+  if (g_unlink(path) == 0) return;
+  g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+  for (const char *name; directory && (name = g_dir_read_name(directory));) {
+    g_autofree char *child = g_build_filename(path, name, NULL);
+    remove_tree(child);
+  }
+  g_rmdir(path);
+}
+
+void scratch_free(Scratch *scratch) {
+  if (scratch) remove_tree(scratch);
+  g_free(scratch);
+}

@@ -1,0 +1,28 @@
+// Whole files and scratch directories, with errors that name the path and the cause.
+#pragma once
+
+#include "base/error.h"
+
+#include <time.h>
+
+// The data is followed by a zero byte that the size does not count.
+GBytes *file_read(const char *path, GError **error);
+
+// Replaces a regular file atomically, so a failure leaves the old one. Devices, pipes and links are written through.
+bool file_write(const char *path, const void *data, size_t bytes, int mode, GError **error);
+
+// Fails now if file_write() is bound to, without touching the file.
+bool file_check_writable(const char *path, GError **error);
+
+bool file_write_all(int descriptor, const void *data, size_t bytes);
+
+// Whether both paths exist and are one file.
+bool file_is_same(const char *left, const char *right);
+
+gint64 file_time_ns(struct timespec time);
+
+// The path of a private temporary directory. With g_autoptr(Scratch), it and its contents go at the scope's end.
+typedef char Scratch;
+Scratch *scratch_new(GError **error);
+void scratch_free(Scratch *scratch);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Scratch, scratch_free)

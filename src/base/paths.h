@@ -1,0 +1,12 @@
+// Where gputwin's own files are. The build tree has the layout of an installation, so one search serves both: upwards
+// from the program or shared library that holds this code, to the directory with share/gputwin in it.
+#pragma once
+
+#include "base/error.h"
+
+#define PATH_HEADERS "share/gputwin/headers"
+#define PATH_DEVICES "share/gputwin/devices"
+#define PATH_LIBRARIES "lib"
+
+// The absolute path of `relative`, such as PATH_DEVICES, which must exist. The caller frees it.
+char *paths_find(const char *relative, GError **error);

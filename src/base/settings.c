@@ -1,0 +1,85 @@
+#include "base/settings.h"
+
+enum { MOST_THREADS = 4096, DEFAULT_CACHE_MB = 2048 };
+
+static const char *variable(const char *name) {
+  const char *value = g_getenv(name);
+  return value && *value ? value : NULL;
+}
+
+static bool parse_number(const char *origin, const char *text, guint64 least, guint64 most, guint64 *number,
+                         GError **error) {
+  return g_ascii_string_to_unsigned(text, 10, least, most, number, NULL) ||
+         error_set(error, ERROR_INPUT,
+                   "%s needs a whole number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT ", not '%s'", origin,
+                   least, most, text);
+}
+
+bool settings_parse_threads(Settings *settings, const char *origin, const char *text, GError **error) {
+  guint64 threads = 0;
+  if (!parse_number(origin, text, 1, MOST_THREADS, &threads, error)) return false;
+  settings->threads = (unsigned)threads;
+  return true;
+}
+
+bool settings_parse_tier(Settings *settings, const char *origin, const char *text, GError **error) {
+  settings->general_tier = g_str_equal(text, "general");
+  return settings->general_tier || g_str_equal(text, "auto") ||
+         error_set(error, ERROR_INPUT, "%s must be auto or general, not '%s'", origin, text);
+}
+
+bool settings_read(Settings *settings, GError **error) {
+  const char *cache = variable("GPUTWIN_CACHE_DIR"), *cache_mb = variable("GPUTWIN_CACHE_MB");
+  const char *threads = variable("GPUTWIN_THREADS"), *tier = variable("GPUTWIN_TIER");
+  *settings = (Settings){
+      .gpu = g_strdup(variable("GPUTWIN_GPU")),
+      .cpu = g_strdup(variable("GPUTWIN_CPU")),
+      .dump_stages = g_strdup(variable("GPUTWIN_DUMP")),
+      .dump_directory = g_strdup(variable("GPUTWIN_DUMP_DIR")),
+      .cache_directory = cache ? g_strdup(cache) : g_build_filename(g_get_user_cache_dir(), "gputwin", NULL),
+      .cache_mb = DEFAULT_CACHE_MB,
+      .record_directory = g_strdup(variable("GPUTWIN_RECORD")),
+  };
+  return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
+         (!tier || settings_parse_tier(settings, "GPUTWIN_TIER", tier, error)) &&
+         (!cache_mb || parse_number("GPUTWIN_CACHE_MB", cache_mb, 0, G_MAXUINT32, &settings->cache_mb, error));
+}
+
+void settings_clear(Settings *settings) {
+  g_free(settings->gpu);
+  g_free(settings->cpu);
+  g_free(settings->dump_stages);
+  g_free(settings->dump_directory);
+  g_free(settings->cache_directory);
+  g_free(settings->record_directory);
+  *settings = (Settings){0};
+}
+
+static char **with_text(char **environment, const char *name, const char *value) {
+  return value ? g_environ_setenv(environment, name, value, TRUE) : g_environ_unsetenv(environment, name);
+}
+
+// The child may change its directory before it reads the path.
+static char **with_path(char **environment, const char *name, const char *path) {
+  g_autofree char *absolute = path ? g_canonicalize_filename(path, NULL) : NULL;
+  return with_text(environment, name, absolute);
+}
+
+char **settings_to_environment(const Settings *settings) {
+  g_autofree char *threads = settings->threads ? g_strdup_printf("%u", settings->threads) : NULL;
+  g_autofree char *cache_mb = g_strdup_printf("%" G_GUINT64_FORMAT, settings->cache_mb);
+  bool gpu_is_file = settings->gpu && g_str_has_suffix(settings->gpu, ".json");
+  char **environment = (gpu_is_file ? with_path : with_text)(g_get_environ(), "GPUTWIN_GPU", settings->gpu);
+  environment = with_text(environment, "GPUTWIN_THREADS", threads);
+  environment = with_text(environment, "GPUTWIN_TIER", settings->general_tier ? "general" : NULL);
+  environment = with_text(environment, "GPUTWIN_CPU", settings->cpu);
+  environment = with_text(environment, "GPUTWIN_DUMP", settings->dump_stages);
+  environment = with_path(environment, "GPUTWIN_DUMP_DIR", settings->dump_directory);
+  environment = with_path(environment, "GPUTWIN_CACHE_DIR", settings->cache_directory);
+  environment = with_text(environment, "GPUTWIN_CACHE_MB", cache_mb);
+  return with_path(environment, "GPUTWIN_RECORD", settings->record_directory);
+}
+
+Cache *settings_open_cache(const Settings *settings) {
+  return settings->cache_mb ? cache_open(settings->cache_directory, settings->cache_mb << 20) : NULL;
+}

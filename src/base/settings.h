@@ -1,0 +1,33 @@
+// The settings of a run. They reach the user's program through GPUTWIN_* environment variables, which the runtime reads
+// once, so they also serve programs that `gputwin cc` built. An empty variable counts as unset.
+#pragma once
+
+#include "base/cache.h"
+#include "base/error.h"
+
+typedef struct Settings {
+  char *gpu;              // GPUTWIN_GPU: a name or a file; NULL for the program's default
+  unsigned threads;       // GPUTWIN_THREADS; 0 for every core
+  bool general_tier;      // GPUTWIN_TIER: auto or general
+  char *cpu;              // GPUTWIN_CPU; NULL for this machine's
+  char *dump_stages;      // GPUTWIN_DUMP; NULL for none
+  char *dump_directory;   // GPUTWIN_DUMP_DIR; NULL for standard error
+  char *cache_directory;  // GPUTWIN_CACHE_DIR; by default gputwin in the user's cache directory
+  guint64 cache_mb;       // GPUTWIN_CACHE_MB, in units of 2^20 bytes; 0 turns the cache off
+  char *record_directory; // GPUTWIN_RECORD; NULL for no record
+} Settings;
+
+// Needs settings_clear() afterwards, also after a failure.
+bool settings_read(Settings *settings, GError **error);
+void settings_clear(Settings *settings);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
+
+// These check a value from `origin`, a variable or an option, which the error names.
+bool settings_parse_threads(Settings *settings, const char *origin, const char *text, GError **error);
+bool settings_parse_tier(Settings *settings, const char *origin, const char *text, GError **error);
+
+// This process's environment with the settings in it, for a child. Free it with g_strfreev().
+char **settings_to_environment(const Settings *settings);
+
+// NULL when the cache is off; every cache function accepts that.
+Cache *settings_open_cache(const Settings *settings);
