@@ -1,0 +1,1 @@
+gputwin_library(record gputwin_base PkgConfig::JANSSON)

@@ -1,0 +1,128 @@
+// The user's program can write anything into the record, so the reader skips whatever it does not understand.
+#include "record/layout.h"
+
+#include <fcntl.h>
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct Record {
+  char *events_path, *counters_path;
+  off_t bytes_read;
+  GStringChunk *strings;
+  GArray *kernels, *rows; // RecordKernel, and the row of each as a guint32
+  GArray *events;
+};
+
+Record *record_open(const char *directory) {
+  Record *record = g_new(Record, 1);
+  *record = (Record){
+      .events_path = g_build_filename(directory, RECORD_EVENTS_FILE, NULL),
+      .counters_path = g_build_filename(directory, RECORD_COUNTERS_FILE, NULL),
+      .strings = g_string_chunk_new(4096),
+      .kernels = g_array_new(FALSE, FALSE, sizeof(RecordKernel)),
+      .rows = g_array_new(FALSE, FALSE, sizeof(guint32)),
+      .events = g_array_new(FALSE, FALSE, sizeof(RecordEvent)),
+  };
+  record_update(record);
+  return record;
+}
+
+void record_free(Record *record) {
+  if (!record) return;
+  g_free(record->events_path);
+  g_free(record->counters_path);
+  g_string_chunk_free(record->strings);
+  g_array_unref(record->kernels);
+  g_array_unref(record->rows);
+  g_array_unref(record->events);
+  g_free(record);
+}
+
+static const char *text_field(Record *record, const json_t *object, const char *key) {
+  const char *text = json_string_value(json_object_get(object, key));
+  return text && *text ? g_string_chunk_insert_const(record->strings, text) : NULL;
+}
+
+static guint32 number_field(const json_t *object, const char *key) {
+  return (guint32)json_integer_value(json_object_get(object, key));
+}
+
+static void take_kernel(Record *record, const json_t *object) {
+  RecordKernel kernel = {
+      .name = text_field(record, object, "name"),
+      .tier = text_field(record, object, "tier"),
+      .tier_reason = text_field(record, object, "tier_reason"),
+      .accesses = number_field(object, "accesses"),
+      .gathers = number_field(object, "gathers"),
+      .process = (int)number_field(object, "process"),
+  };
+  for (size_t axis = 0; axis < 3; axis++)
+    kernel.block[axis] = (uint32_t)json_integer_value(json_array_get(json_object_get(object, "block"), axis));
+  guint32 row = number_field(object, "row");
+  if (!kernel.name || !kernel.tier || !row) return;
+  g_array_append_val(record->kernels, kernel);
+  g_array_append_val(record->rows, row);
+}
+
+static void take_line(Record *record, const char *line, size_t bytes) {
+  json_t *object = json_loadb(line, bytes, 0, NULL);
+  const char *type = json_string_value(json_object_get(object, "type"));
+  if (g_strcmp0(type, "kernel") == 0) take_kernel(record, object);
+  for (RecordEventKind kind = RECORD_FAULT; kind <= RECORD_INTERNAL; kind++) {
+    if (g_strcmp0(type, record_event_kind_name(kind)) != 0) continue;
+    RecordEvent event = {kind, text_field(record, object, "kernel"), text_field(record, object, "site"),
+                         text_field(record, object, "message")};
+    if (!event.message) event.message = record_event_kind_name(kind);
+    g_array_append_val(record->events, event);
+  }
+  json_decref(object);
+}
+
+static void read_events(Record *record) {
+  FILE *file = fopen(record->events_path, "re");
+  if (!file) return;
+  g_autofree char *line = NULL;
+  size_t capacity = 0;
+  bool more = fseeko(file, record->bytes_read, SEEK_SET) == 0;
+  while (more) {
+    ssize_t bytes = getline(&line, &capacity, file);
+    more = bytes > 0 && line[bytes - 1] == '\n';
+    if (!more) break;
+    take_line(record, line, (size_t)bytes);
+    record->bytes_read += bytes;
+  }
+  fclose(file);
+}
+
+static void read_counters(Record *record) {
+  int file = open(record->counters_path, O_RDONLY | O_CLOEXEC);
+  if (file < 0) return;
+  for (guint i = 0; i < record->kernels->len; i++) {
+    RecordCounters row;
+    off_t offset = (off_t)(g_array_index(record->rows, guint32, i) * sizeof row);
+    if (pread(file, &row, sizeof row, offset) != sizeof row) continue;
+    RecordKernel *kernel = &g_array_index(record->kernels, RecordKernel, i);
+    kernel->launches = row.launches;
+    kernel->running = row.running != 0;
+    kernel->blocks_total = row.blocks_total;
+    kernel->blocks_done = MIN((uint64_t)row.blocks_done, kernel->blocks_total);
+  }
+  close(file);
+}
+
+void record_update(Record *record) {
+  read_events(record);
+  read_counters(record);
+}
+
+const RecordKernel *record_kernels(const Record *record, unsigned *count) {
+  *count = record->kernels->len;
+  return (const RecordKernel *)(void *)record->kernels->data;
+}
+
+const RecordEvent *record_events(const Record *record, unsigned *count) {
+  *count = record->events->len;
+  return (const RecordEvent *)(void *)record->events->data;
+}

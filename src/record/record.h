@@ -1,0 +1,74 @@
+// The run record: what a user's program tells gputwin as it goes. It is a directory that any number of processes write
+// at once, and nothing written is lost when one of them crashes or is killed.
+//
+//   events.jsonl   one JSON object a line, only ever appended to
+//   counters       a table that the writers map and count in, so that a launch costs no system call
+//
+// The record prints nothing: the runtime itself tells the user of a fault, since programs also run without a record.
+#pragma once
+
+#include "base/error.h"
+
+#include <stdint.h>
+
+typedef struct RecordKernel {
+  const char *name;        // as the user wrote it (demangled)
+  const char *tier;        // "fast" or "general"
+  const char *tier_reason; // why the general tier; may be NULL
+  uint32_t block[3];       // the block shape that the code was compiled for
+  unsigned accesses, gathers;
+  // The reader fills in the rest.
+  uint64_t launches;
+  bool running;
+  uint64_t blocks_done, blocks_total; // of the launches that are running
+  int process;
+} RecordKernel;
+
+typedef enum RecordEventKind {
+  RECORD_FAULT,    // the user's bug: an illegal address, a trap, a failed assertion
+  RECORD_REFUSAL,  // an unsupported feature or a limit
+  RECORD_DEADLOCK, // threads that can never go on
+  RECORD_INTERNAL, // a fault in gputwin
+} RecordEventKind;
+
+typedef struct RecordEvent {
+  RecordEventKind kind;
+  const char *kernel; // may be NULL
+  const char *site;   // "file:line"; may be NULL
+  const char *message;
+} RecordEvent;
+
+const char *record_event_kind_name(RecordEventKind kind);
+
+// Writing. Every function may be called from any thread, and does nothing when given NULL.
+
+typedef struct RecordWriter RecordWriter;
+typedef struct RecordCounters RecordCounters;
+
+// Creates the directory if need be. A NULL directory gives NULL without an error.
+RecordWriter *record_writer_open(const char *directory, GError **error);
+void record_writer_close(RecordWriter *writer);
+
+// Call once for each compiled kernel, and keep the result, which lives as long as the writer.
+RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel);
+void record_event(RecordWriter *writer, const RecordEvent *event);
+
+// Each is an atomic operation or three.
+void record_launch_begin(RecordCounters *counters, uint64_t blocks);
+void record_launch_progress(RecordCounters *counters, uint64_t more_blocks_done);
+void record_launch_end(RecordCounters *counters);
+
+// Reading, during the run or after it.
+
+typedef struct Record Record;
+
+Record *record_open(const char *directory);
+void record_free(Record *record);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
+
+// Takes in what has been written since the last call. Pointers to kernels and events last until the next one.
+void record_update(Record *record);
+
+// One for each record_kernel() call of each process.
+const RecordKernel *record_kernels(const Record *record, unsigned *count);
+const RecordEvent *record_events(const Record *record, unsigned *count);

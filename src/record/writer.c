@@ -1,0 +1,117 @@
+#include "record/layout.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <jansson.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/files.h"
+
+// Only address space: the file grows a row at a time.
+static const size_t MAPPED_ROWS = (size_t)1 << 22;
+
+struct RecordWriter {
+  char *events_path, *counters_path; // opened at each use, because programs close descriptors that are not theirs
+  RecordCounters *rows;
+};
+
+const char *record_event_kind_name(RecordEventKind kind) {
+  static const char *const names[] = {"fault", "refusal", "deadlock", "internal"};
+  return names[kind];
+}
+
+// Allocates on the disk, so that a full one is an error here and not a SIGBUS later. Returns a descriptor, or -1.
+static int open_with_row(const char *path, uint64_t row) {
+  int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return -1;
+  int cause = posix_fallocate(file, (off_t)(row * sizeof(RecordCounters)), sizeof(RecordCounters));
+  if (!cause) return file;
+  close(file);
+  errno = cause;
+  return -1;
+}
+
+RecordWriter *record_writer_open(const char *directory, GError **error) {
+  if (!directory) return NULL;
+  g_autofree char *counters_path = NULL, *absolute = g_canonicalize_filename(directory, NULL);
+  counters_path = g_build_filename(absolute, RECORD_COUNTERS_FILE, NULL);
+  int file = g_mkdir_with_parents(absolute, 0777) == 0 ? open_with_row(counters_path, 0) : -1;
+  void *rows = MAP_FAILED;
+  if (file >= 0) rows = mmap(NULL, MAPPED_ROWS * sizeof(RecordCounters), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+  int cause = errno;
+  if (file >= 0) close(file);
+  if (rows == MAP_FAILED) {
+    error_set(error, ERROR_INPUT, "cannot write the run record in %s: %s", directory, g_strerror(cause));
+    return NULL;
+  }
+  RecordWriter *writer = g_new(RecordWriter, 1);
+  *writer = (RecordWriter){g_build_filename(absolute, RECORD_EVENTS_FILE, NULL), g_steal_pointer(&counters_path), rows};
+  return writer;
+}
+
+void record_writer_close(RecordWriter *writer) {
+  if (!writer) return;
+  munmap(writer->rows, MAPPED_ROWS * sizeof(RecordCounters));
+  g_free(writer->events_path);
+  g_free(writer->counters_path);
+  g_free(writer);
+}
+
+// One write, so that lines of several processes do not mix. The first newline closes any line that a kill cut short.
+static void append(const RecordWriter *writer, json_t *object) {
+  g_autofree char *text = json_dumps(object, JSON_COMPACT);
+  json_decref(object);
+  int file = open(writer->events_path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+  if (file < 0) return;
+  g_autofree char *line = g_strconcat("\n", text, "\n", NULL);
+  file_write_all(file, line, strlen(line));
+  close(file);
+}
+
+static json_t *text_or_null(const char *text) {
+  if (!text) return json_null();
+  g_autofree char *valid = g_utf8_make_valid(text, -1);
+  return json_string(valid);
+}
+
+RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel) {
+  if (!writer) return NULL;
+  uint64_t row = atomic_fetch_add(&writer->rows[0].launches, 1) + 1;
+  int file = row < MAPPED_ROWS ? open_with_row(writer->counters_path, row) : -1;
+  if (file < 0) return NULL;
+  close(file);
+  append(writer,
+         json_pack("{s:s, s:I, s:i, s:o, s:o, s:o, s:[iii], s:i, s:i}", "type", "kernel", "row", (json_int_t)row,
+                   "process", getpid(), "name", text_or_null(kernel->name), "tier", text_or_null(kernel->tier),
+                   "tier_reason", text_or_null(kernel->tier_reason), "block", kernel->block[0], kernel->block[1],
+                   kernel->block[2], "accesses", kernel->accesses, "gathers", kernel->gathers));
+  return &writer->rows[row];
+}
+
+void record_event(RecordWriter *writer, const RecordEvent *event) {
+  if (!writer) return;
+  append(writer, json_pack("{s:s, s:o, s:o, s:o}", "type", record_event_kind_name(event->kind), "kernel",
+                           text_or_null(event->kernel), "site", text_or_null(event->site), "message",
+                           text_or_null(event->message)));
+}
+
+void record_launch_begin(RecordCounters *counters, uint64_t blocks) {
+  if (!counters) return;
+  atomic_fetch_add_explicit(&counters->launches, 1, memory_order_relaxed);
+  if (atomic_fetch_add(&counters->running, 1) == 0) {
+    atomic_store_explicit(&counters->blocks_done, 0, memory_order_relaxed);
+    atomic_store_explicit(&counters->blocks_total, blocks, memory_order_relaxed);
+  } else {
+    atomic_fetch_add_explicit(&counters->blocks_total, blocks, memory_order_relaxed);
+  }
+}
+
+void record_launch_progress(RecordCounters *counters, uint64_t more_blocks_done) {
+  if (counters) atomic_fetch_add_explicit(&counters->blocks_done, more_blocks_done, memory_order_relaxed);
+}
+
+void record_launch_end(RecordCounters *counters) {
+  if (counters) atomic_fetch_sub(&counters->running, 1);
+}
