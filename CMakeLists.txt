@@ -11,10 +11,11 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE GPUTWIN_VERSION="${PROJECT_VERSION}")
 include_directories(src include)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Layout.cmake)
 include(cmake/Targets.cmake)
 enable_testing()
 
@@ -23,4 +24,12 @@ file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt tests/*/CMakeLists.txt be
 foreach(part ${parts})
   get_filename_component(folder ${part} DIRECTORY)
   add_subdirectory(${folder})
+endforeach()
+
+# The library behind include/gputwin.h. The engine is not in it: only users' programs load LLVM.
+add_library(gputwin INTERFACE)
+foreach(part base compile device formats job measure model record report)
+  if(TARGET gputwin_${part})
+    target_link_libraries(gputwin INTERFACE gputwin_${part})
+  endif()
 endforeach()

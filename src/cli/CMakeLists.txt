@@ -1,0 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(gputwin_cli ${sources})
+target_link_libraries(gputwin_cli PRIVATE gputwin)
+set_target_properties(gputwin_cli PROPERTIES OUTPUT_NAME gputwin RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS gputwin_cli DESTINATION bin)

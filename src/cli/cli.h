@@ -1,0 +1,41 @@
+// The command line. A command is one file with one function, declared here and listed in main.c.
+#pragma once
+
+#include <gputwin.h>
+
+// argv[0] is the command's name. Returns the exit status, which an error's code overrides; main prints the error.
+typedef int CommandFunction(int argc, char **argv, GError **error);
+
+CommandFunction command_help;
+
+typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV } CliFormat;
+
+typedef struct CliSyntax {
+  const char *operands;        // for --help, such as "[NAME]"
+  const char *summary;         // for --help
+  const GOptionEntry *entries; // the command's own options, ended by G_OPTION_ENTRY_NULL; may be NULL
+  unsigned more_formats;       // beyond text and JSON, such as 1 << CLI_FORMAT_CSV
+  int most_operands;           // -1 for any number
+} CliSyntax;
+
+// Declare as `g_auto(CliArguments) arguments = {0};`.
+typedef struct CliArguments {
+  CliFormat format;  // --format
+  char *report_path; // --report; NULL for standard output
+  char **operands;   // ended by NULL
+  unsigned operand_count;
+} CliArguments;
+
+void cli_arguments_clear(CliArguments *arguments);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArguments, cli_arguments_clear)
+
+// Parses the command's options, --format, --report and --help (which exits). Take paths and users' text as
+// G_OPTION_ARG_FILENAME, which leaves the bytes alone in any locale.
+bool cli_parse(const CliSyntax *syntax, int argc, char **argv, CliArguments *arguments, GError **error);
+
+// A finite number above 0, from the value of `option`, which the error names.
+bool cli_parse_positive(const char *option, const char *text, double *value, GError **error);
+
+// These write a report to the --report file or to standard output. Neither frees it.
+bool cli_write_text(const CliArguments *arguments, const char *report, GError **error);
+bool cli_write_json(const CliArguments *arguments, const json_t *report, GError **error);

@@ -1,0 +1,61 @@
+// Finds the command, runs it, and turns its error into a message and an exit status.
+#include "cli/cli.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+typedef struct Command {
+  const char *name;
+  CommandFunction *function;
+  const char *summary;
+} Command;
+
+static const Command COMMANDS[] = {
+    {"help", command_help, "show this list, or a command's options"},
+};
+
+static const Command *find_command(const char *name, GError **error) {
+  for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+    if (g_str_equal(name, COMMANDS[i].name)) return &COMMANDS[i];
+  error_set(error, ERROR_INPUT, "there is no command '%s' (see `gputwin --help`)", name);
+  return NULL;
+}
+
+static void print_usage(FILE *stream) {
+  fputs("gputwin: a GPU's twin on the CPU\n\nUsage: gputwin COMMAND [OPTION...]\n\n", stream);
+  for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
+    fprintf(stream, "  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
+  fputs("\nExit status: 0 fine, 1 the program failed, 2 bad usage or input, 3 unsupported feature, limit or time-out,\n"
+        "4 a fault in gputwin.\n",
+        stream);
+}
+
+int command_help(int argc, char **argv, GError **error) {
+  if (argc < 2 || argv[1][0] == '-') {
+    print_usage(stdout);
+    return 0;
+  }
+  const Command *command = find_command(argv[1], error);
+  return command ? command->function(2, (char *[]){argv[1], "--help", NULL}, error) : ERROR_INPUT;
+}
+
+static int dispatch(int argc, char **argv, GError **error) {
+  if (argc < 2) {
+    print_usage(stderr);
+    return ERROR_INPUT;
+  }
+  if (g_str_equal(argv[1], "--help") || g_str_equal(argv[1], "-h")) return command_help(argc - 1, argv + 1, error);
+  if (g_str_equal(argv[1], "--version")) return puts("gputwin " GPUTWIN_VERSION) < 0 ? ERROR_INPUT : 0;
+  const Command *command = find_command(argv[1], error);
+  return command ? command->function(argc - 1, argv + 1, error) : ERROR_INPUT;
+}
+
+int main(int argc, char **argv) {
+  // Text is UTF-8, and numbers are read and written the same way, whatever the user's locale.
+  setlocale(LC_CTYPE, "C.UTF-8");
+  g_autoptr(GError) error = NULL;
+  int status = dispatch(argc, argv, &error);
+  if (!error) return status;
+  fprintf(stderr, "gputwin: %s\n", error->message);
+  return error->domain == GPUTWIN_ERROR ? error->code : ERROR_INTERNAL;
+}

@@ -1,0 +1,6 @@
+gputwin_library(report
+  gputwin_base
+  gputwin_record
+  PkgConfig::JANSSON
+  m
+)
