@@ -1,0 +1,15 @@
+# cmake -DFOLDER=devices -DOUTPUT=embedded.c -P embed.cmake
+file(GLOB names RELATIVE ${FOLDER} ${FOLDER}/*.json)
+list(TRANSFORM names REPLACE "\\.json$" "")
+list(SORT names)
+set(code "#include \"device/embedded.h\"\n")
+set(count 0)
+foreach(id ${names})
+  file(READ ${FOLDER}/${id}.json digits HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${digits}")
+  string(APPEND code "static const unsigned char text${count}[] = \"${escaped}\";\n")
+  string(APPEND table "{\"${id}\", text${count}, sizeof text${count} - 1},\n")
+  math(EXPR count "${count} + 1")
+endforeach()
+file(WRITE ${OUTPUT} "${code}const EmbeddedDevice embedded_devices[] = {\n${table}};\n"
+                     "const size_t embedded_device_count = ${count};\n")
