@@ -1,0 +1,149 @@
+// The C++ forms that take typed pointers, kernels and variables; see begin.h.
+// clang-format off
+#ifdef __cplusplus
+extern "C++" {
+
+template <class T> __GPU_API(Malloc)(T **pointer, size_t bytes) { return __GPU(Malloc)((void **)pointer, bytes); }
+template <class T> __GPU_API(MallocPitch)(T **pointer, size_t *pitch, size_t width, size_t height) {
+  return __GPU(MallocPitch)((void **)pointer, pitch, width, height);
+}
+template <class T> __GPU_API(MallocManaged)(T **pointer, size_t bytes, unsigned flags = 1) {
+  return __GPU(MallocManaged)((void **)pointer, bytes, flags);
+}
+template <class T> __GPU_API(MallocHost)(T **pointer, size_t bytes, unsigned flags = 0) {
+  return __GPU(HostAlloc)((void **)pointer, bytes, flags);
+}
+template <class T> __GPU_API(HostAlloc)(T **pointer, size_t bytes, unsigned flags) {
+  return __GPU(HostAlloc)((void **)pointer, bytes, flags);
+}
+template <class T> __GPU_API(HostGetDevicePointer)(T **devicePointer, void *hostPointer, unsigned flags) {
+  return __GPU(HostGetDevicePointer)((void **)devicePointer, hostPointer, flags);
+}
+template <class T> __GPU_API(MallocAsync)(T **pointer, size_t bytes, __GPU(Stream_t) stream) {
+  return __GPU(MallocAsync)((void **)pointer, bytes, stream);
+}
+template <class T> __GPU_API(MallocAsync)(T **pointer, size_t bytes, __GPU(MemPool_t) pool, __GPU(Stream_t) stream) {
+  return __GPU(MallocFromPoolAsync)((void **)pointer, bytes, pool, stream);
+}
+template <class T>
+__GPU_API(MallocFromPoolAsync)(T **pointer, size_t bytes, __GPU(MemPool_t) pool, __GPU(Stream_t) stream) {
+  return __GPU(MallocFromPoolAsync)((void **)pointer, bytes, pool, stream);
+}
+
+template <class T> __GPU_API(GetSymbolAddress)(void **pointer, const T &symbol) {
+  return __GPU(GetSymbolAddress)(pointer, (const void *)__builtin_addressof(symbol));
+}
+template <class T> __GPU_API(GetSymbolSize)(size_t *bytes, const T &symbol) {
+  return __GPU(GetSymbolSize)(bytes, (const void *)__builtin_addressof(symbol));
+}
+template <class T>
+__GPU_API(MemcpyToSymbol)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                          __GPU(MemcpyKind) kind = __GPU(MemcpyHostToDevice)) {
+  return __GPU(MemcpyToSymbol)((const void *)__builtin_addressof(symbol), from, bytes, offset, kind);
+}
+template <class T>
+__GPU_API(MemcpyFromSymbol)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                            __GPU(MemcpyKind) kind = __GPU(MemcpyDeviceToHost)) {
+  return __GPU(MemcpyFromSymbol)(to, (const void *)__builtin_addressof(symbol), bytes, offset, kind);
+}
+template <class T>
+__GPU_API(MemcpyToSymbolAsync)(const T &symbol, const void *from, size_t bytes, size_t offset = 0,
+                               __GPU(MemcpyKind) kind = __GPU(MemcpyHostToDevice), __GPU(Stream_t) stream = 0) {
+  return __GPU(MemcpyToSymbolAsync)((const void *)__builtin_addressof(symbol), from, bytes, offset, kind, stream);
+}
+template <class T>
+__GPU_API(MemcpyFromSymbolAsync)(void *to, const T &symbol, size_t bytes, size_t offset = 0,
+                                 __GPU(MemcpyKind) kind = __GPU(MemcpyDeviceToHost), __GPU(Stream_t) stream = 0) {
+  return __GPU(MemcpyFromSymbolAsync)(to, (const void *)__builtin_addressof(symbol), bytes, offset, kind, stream);
+}
+
+inline __GPU_API(EventCreate)(__GPU(Event_t) *event, unsigned flags) {
+  return __GPU(EventCreateWithFlags)(event, flags);
+}
+
+template <class T>
+__GPU_API(LaunchKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes = 0,
+                        __GPU(Stream_t) stream = 0) {
+  return __GPU(LaunchKernel)((const void *)kernel, grid, block, arguments, sharedBytes, stream);
+}
+template <class T>
+__GPU_API(LaunchCooperativeKernel)(T *kernel, dim3 grid, dim3 block, void **arguments, size_t sharedBytes = 0,
+                                   __GPU(Stream_t) stream = 0) {
+  return __GPU(LaunchCooperativeKernel)((const void *)kernel, grid, block, arguments, sharedBytes, stream);
+}
+template <class... Parameters, class... Arguments>
+__GPU_API(LaunchKernelEx)(const __GPU(LaunchConfig_t) *config, void (*kernel)(Parameters...), Arguments &&...given) {
+  return [&](Parameters... converted) {
+    void *arguments[] = {(void *)__builtin_addressof(converted)..., nullptr};
+    return __GPU(LaunchKernelExC)(config, (const void *)kernel, arguments);
+  }(static_cast<Arguments &&>(given)...);
+}
+
+template <class T> __GPU_API(FuncGetAttributes)(__GPU(FuncAttributes) *attributes, T *kernel) {
+  return __GPU(FuncGetAttributes)(attributes, (const void *)kernel);
+}
+template <class T> __GPU_API(FuncSetAttribute)(T *kernel, __GPU(FuncAttribute) attribute, int value) {
+  return __GPU(FuncSetAttribute)((const void *)kernel, attribute, value);
+}
+template <class T> __GPU_API(FuncSetCacheConfig)(T *kernel, __GPU_EITHER(cudaFuncCache, hipFuncCache_t) config) {
+  return __GPU(FuncSetCacheConfig)((const void *)kernel, config);
+}
+template <class T> __GPU_API(FuncSetSharedMemConfig)(T *kernel, __GPU(SharedMemConfig) config) {
+  return __GPU(FuncSetSharedMemConfig)((const void *)kernel, config);
+}
+
+template <class T>
+__GPU_API(OccupancyMaxActiveBlocksPerMultiprocessor)(int *blocks, T kernel, int threads, size_t sharedBytes) {
+  return __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(blocks, (const void *)kernel, threads, sharedBytes);
+}
+template <class T>
+__GPU_API(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(int *blocks, T kernel, int threads, size_t sharedBytes,
+                                                              unsigned flags) {
+  return __GPU(OccupancyMaxActiveBlocksPerMultiprocessorWithFlags)(blocks, (const void *)kernel, threads, sharedBytes,
+                                                                   flags);
+}
+template <class T>
+__GPU_API(OccupancyAvailableDynamicSMemPerBlock)(size_t *sharedBytes, T *kernel, int blocks, int threads) {
+  return __GPU(OccupancyAvailableDynamicSMemPerBlock)(sharedBytes, (const void *)kernel, blocks, threads);
+}
+
+// The largest block that keeps the most threads resident.
+template <class SharedBytes, class T>
+__GPU_API(OccupancyMaxPotentialBlockSizeVariableSMem)(int *minGrid, int *bestThreads, T kernel,
+                                                      SharedBytes sharedBytesFor, int threadLimit = 0) {
+  int device;
+  __GPU_EITHER(cudaDeviceProp, hipDeviceProp_t) properties;
+  __GPU(FuncAttributes) attributes;
+  if (!minGrid || !bestThreads) return __GPU(ErrorInvalidValue);
+  __GPU(Error_t) error = __GPU(GetDevice)(&device);
+  if (!error) error = __GPU(GetDeviceProperties)(&properties, device);
+  if (!error) error = __GPU(FuncGetAttributes)(&attributes, (const void *)kernel);
+  if (error) return error;
+  if (threadLimit <= 0 || threadLimit > attributes.maxThreadsPerBlock) threadLimit = attributes.maxThreadsPerBlock;
+
+  int bestResident = *minGrid = *bestThreads = 0;
+  for (int threads = threadLimit; threads > 0; threads = (threads - 1) / properties.warpSize * properties.warpSize) {
+    int blocks;
+    error = __GPU(OccupancyMaxActiveBlocksPerMultiprocessor)(&blocks, (const void *)kernel, threads,
+                                                             (size_t)sharedBytesFor(threads));
+    if (error) return error;
+    if (blocks * threads <= bestResident) continue;
+    bestResident = blocks * threads;
+    *bestThreads = threads;
+    *minGrid = blocks * properties.multiProcessorCount;
+  }
+  return __GPU(Success);
+}
+template <class T>
+__GPU_API(OccupancyMaxPotentialBlockSize)(int *minGrid, int *bestThreads, T kernel, size_t sharedBytes = 0,
+                                          int threadLimit = 0) {
+  return __GPU(OccupancyMaxPotentialBlockSizeVariableSMem)(minGrid, bestThreads, kernel,
+                                                           [=](int) { return sharedBytes; }, threadLimit);
+}
+template <class T>
+__GPU_API(OccupancyMaxPotentialBlockSizeWithFlags)(int *minGrid, int *bestThreads, T kernel, size_t sharedBytes = 0,
+                                                   int threadLimit = 0, unsigned = 0) {
+  return __GPU(OccupancyMaxPotentialBlockSize)(minGrid, bestThreads, kernel, sharedBytes, threadLimit);
+}
+}
+#endif
