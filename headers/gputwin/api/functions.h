@@ -169,7 +169,7 @@ __GPU_API(Malloc3DArray)(__GPU(Array_t) *array, const __GPU(ChannelFormatDesc) *
 __GPU_API(FreeArray)(__GPU(Array_t) array);
 __GPU_API(ArrayGetInfo)(__GPU(ChannelFormatDesc) *format, __GPU(Extent) *extent, unsigned *flags, __GPU(Array_t) array);
 __GPU_API(GetChannelDesc)(__GPU(ChannelFormatDesc) *format, __GPU(Array_const_t) array);
-__GPU_API(__GPU)(ChannelFormatDesc) __GPU(CreateChannelDesc)(int x, int y, int z, int w, __GPU(ChannelFormatKind) kind);
+__GPU(ChannelFormatDesc) __GPU(CreateChannelDesc)(int x, int y, int z, int w, __GPU(ChannelFormatKind) kind);
 __GPU_API(MemcpyToArray)(__GPU(Array_t) to, size_t x, size_t y, const void *from, size_t bytes, __GPU(MemcpyKind) kind);
 __GPU_API(MemcpyFromArray)(void *to, __GPU(Array_const_t) from, size_t x, size_t y, size_t bytes,
     __GPU(MemcpyKind) kind);
