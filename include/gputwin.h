@@ -4,6 +4,11 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/process.h"
 #include "base/settings.h"
+#include "base/words.h"
+#include "compile/cc.h"
+#include "job/job.h"
 #include "record/record.h"
 #include "report/report.h"
+#include "report/run_report.h"

@@ -38,6 +38,7 @@ bool settings_read(Settings *settings, GError **error) {
       .dump_directory = g_strdup(variable("GPUTWIN_DUMP_DIR")),
       .cache_directory = cache ? g_strdup(cache) : g_build_filename(g_get_user_cache_dir(), "gputwin", NULL),
       .cache_mb = DEFAULT_CACHE_MB,
+      .cccl_directory = g_strdup(variable("GPUTWIN_CCCL")),
       .record_directory = g_strdup(variable("GPUTWIN_RECORD")),
   };
   return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
@@ -51,6 +52,7 @@ void settings_clear(Settings *settings) {
   g_free(settings->dump_stages);
   g_free(settings->dump_directory);
   g_free(settings->cache_directory);
+  g_free(settings->cccl_directory);
   g_free(settings->record_directory);
   *settings = (Settings){0};
 }
@@ -77,6 +79,7 @@ char **settings_to_environment(const Settings *settings) {
   environment = with_path(environment, "GPUTWIN_DUMP_DIR", settings->dump_directory);
   environment = with_path(environment, "GPUTWIN_CACHE_DIR", settings->cache_directory);
   environment = with_text(environment, "GPUTWIN_CACHE_MB", cache_mb);
+  environment = with_path(environment, "GPUTWIN_CCCL", settings->cccl_directory);
   return with_path(environment, "GPUTWIN_RECORD", settings->record_directory);
 }
 

@@ -7,6 +7,7 @@
 typedef int CommandFunction(int argc, char **argv, GError **error);
 
 CommandFunction command_help;
+CommandFunction command_run;
 
 typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV } CliFormat;
 
@@ -35,6 +36,9 @@ bool cli_parse(const CliSyntax *syntax, int argc, char **argv, CliArguments *arg
 
 // A finite number above 0, from the value of `option`, which the error names.
 bool cli_parse_positive(const char *option, const char *text, double *value, GError **error);
+
+// Whether standard error is a terminal that takes colours and cursor movement.
+bool cli_has_terminal(void);
 
 // These write a report to the --report file or to standard output. Neither frees it.
 bool cli_write_text(const CliArguments *arguments, const char *report, GError **error);

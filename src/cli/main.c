@@ -11,6 +11,7 @@ typedef struct Command {
 } Command;
 
 static const Command COMMANDS[] = {
+    {"run", command_run, "compile a CUDA or HIP program and run it on the CPU"},
     {"help", command_help, "show this list, or a command's options"},
 };
 

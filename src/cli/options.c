@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char *const FORMAT_NAMES[] = {
     [CLI_FORMAT_TEXT] = "text",
@@ -75,6 +76,10 @@ bool cli_parse_positive(const char *option, const char *text, double *value, GEr
   *value = g_ascii_strtod(text, &end);
   return (!*end && isfinite(*value) && *value > 0) ||
          error_set(error, ERROR_INPUT, "%s needs a number above 0, not '%s'", option, text);
+}
+
+bool cli_has_terminal(void) {
+  return isatty(STDERR_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
 }
 
 bool cli_write_text(const CliArguments *arguments, const char *report, GError **error) {

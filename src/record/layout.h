@@ -11,5 +11,6 @@
 // A row of the counters file, a cache line long. Row 0 is no kernel's: its `launches` counts the rows given out.
 struct RecordCounters {
   _Atomic uint64_t launches, running, blocks_done, blocks_total;
-  uint64_t unused[4];
+  _Atomic uint64_t held; // see record_hold_launch()
+  uint64_t unused[3];
 };

@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/files.h"
+
 struct Record {
   char *events_path, *counters_path;
   off_t bytes_read;
@@ -125,4 +127,13 @@ const RecordKernel *record_kernels(const Record *record, unsigned *count) {
 const RecordEvent *record_events(const Record *record, unsigned *count) {
   *count = record->events->len;
   return (const RecordEvent *)(void *)record->events->data;
+}
+
+void record_hold_launch(Record *record, unsigned kernel, bool held) {
+  int file = open(record->counters_path, O_WRONLY | O_CLOEXEC);
+  if (file < 0) return;
+  size_t offset =
+      (g_array_index(record->rows, guint32, kernel) * sizeof(RecordCounters)) + offsetof(RecordCounters, held);
+  if (lseek(file, (off_t)offset, SEEK_SET) >= 0) file_write_all(file, &(uint64_t){held}, sizeof(uint64_t));
+  close(file);
 }

@@ -72,3 +72,7 @@ void record_update(Record *record);
 // One for each record_kernel() call of each process.
 const RecordKernel *record_kernels(const Record *record, unsigned *count);
 const RecordEvent *record_events(const Record *record, unsigned *count);
+
+// While a kernel is held, the end of its launch waits (briefly) for the release. A reader can thus wipe its progress
+// line off the terminal before the program prints again. `kernel` is an index into record_kernels().
+void record_hold_launch(Record *record, unsigned kernel, bool held);

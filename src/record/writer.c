@@ -12,6 +12,8 @@
 // Only address space: the file grows a row at a time.
 static const size_t MAPPED_ROWS = (size_t)1 << 22;
 
+enum { LONGEST_HOLD_MS = 250 };
+
 struct RecordWriter {
   char *events_path, *counters_path; // opened at each use, because programs close descriptors that are not theirs
   RecordCounters *rows;
@@ -113,5 +115,7 @@ void record_launch_progress(RecordCounters *counters, uint64_t more_blocks_done)
 }
 
 void record_launch_end(RecordCounters *counters) {
-  if (counters) atomic_fetch_sub(&counters->running, 1);
+  if (!counters) return;
+  atomic_fetch_sub(&counters->running, 1);
+  for (int waited_ms = 0; counters->held && waited_ms < LONGEST_HOLD_MS; waited_ms++) g_usleep(1000);
 }

@@ -1,0 +1,168 @@
+// gputwin run: builds a program and runs it, or runs one that is already built.
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+typedef struct RunOptions {
+  char *gpu, *timeout, *threads, *tier, *cpu, *dump, *dump_directory, *cccl;
+  gboolean no_cache, summary, verbose;
+} RunOptions;
+
+static void run_options_clear(RunOptions *options) {
+  char *values[] = {options->gpu, options->timeout, options->threads,        options->tier,
+                    options->cpu, options->dump,    options->dump_directory, options->cccl};
+  for (size_t i = 0; i < G_N_ELEMENTS(values); i++) g_free(values[i]);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
+
+static const char SUMMARY[] =
+    "Compiles CUDA or HIP sources, with any C and C++ files, and runs the program on the CPU. Its output and exit "
+    "status\n"
+    "pass through. Also runs a program that `gputwin cc` built, or with `-- COMMAND` whatever starts such programs.\n\n"
+    "As for a compiler: -I DIR, -D NAME[=VALUE], -U NAME, -std=STANDARD, -x cu|hip, -L DIR, -l NAME, -O LEVEL (host "
+    "code),\n"
+    "and the other options of `gputwin cc` that do not choose its output, such as -arch, -Xcompiler and -rdc.";
+
+static bool parse_options(int argc, char **argv, RunOptions *options, CliArguments *arguments, GError **error) {
+  const GOptionEntry entries[] = {
+      {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu, "The device (default: h100, or mi300x for HIP)",
+       "NAME|FILE.json"},
+      {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &options->timeout, "Stop the program after this long", "SECONDS"},
+      {"threads", 0, 0, G_OPTION_ARG_FILENAME, &options->threads, "Run blocks on N threads (default: all cores)", "N"},
+      {"summary", 0, 0, G_OPTION_ARG_NONE, &options->summary, "List the kernels on standard error at the end", NULL},
+      {"cccl", 0, 0, G_OPTION_ARG_FILENAME, &options->cccl, "Take CUB, Thrust and libcu++ from DIR", "DIR"},
+      {"tier", 0, 0, G_OPTION_ARG_FILENAME, &options->tier, "general: use only the slow, simple tier", "auto|general"},
+      {"cpu", 0, 0, G_OPTION_ARG_FILENAME, &options->cpu, "Generate kernels for this processor, such as haswell",
+       "NAME"},
+      {"dump", 0, 0, G_OPTION_ARG_FILENAME, &options->dump, "Print kernels after these stages of the engine",
+       "all|STAGE,..."},
+      {"dump-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->dump_directory, "Write those dumps to files in DIR", "DIR"},
+      {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->no_cache, "Neither read nor write the cache", NULL},
+      {"verbose", 0, 0, G_OPTION_ARG_NONE, &options->verbose, "Print the compiler's commands", NULL},
+      G_OPTION_ENTRY_NULL,
+  };
+  CliSyntax syntax = {"FILE... [-- ARGUMENT...]", SUMMARY, entries, .most_operands = -1};
+  return cli_parse(&syntax, argc, argv, arguments, error);
+}
+
+static void override(char **setting, const char *value) {
+  if (!value) return;
+  g_free(*setting);
+  *setting = g_strdup(value);
+}
+
+static bool make_settings(const RunOptions *options, Settings *settings, GError **error) {
+  if (!settings_read(settings, error)) return false;
+  override(&settings->gpu, options->gpu);
+  override(&settings->cpu, options->cpu);
+  override(&settings->dump_stages, options->dump);
+  override(&settings->dump_directory, options->dump_directory);
+  override(&settings->cccl_directory, options->cccl);
+  if (options->no_cache) settings->cache_mb = 0;
+  if (options->dump_directory && !settings->dump_stages) override(&settings->dump_stages, "all");
+  if (options->dump_directory && g_mkdir_with_parents(options->dump_directory, 0777) != 0)
+    return error_set(error, ERROR_INPUT, "--dump-dir: cannot make %s: %s", options->dump_directory, g_strerror(errno));
+  return (!options->threads || settings_parse_threads(settings, "--threads", options->threads, error)) &&
+         (!options->tier || settings_parse_tier(settings, "--tier", options->tier, error));
+}
+
+static void show_log(void *context, const char *log) {
+  (void)context;
+  fputs(log, stderr);
+}
+
+// On the line below the cursor, which stays where it is, so that a line the program has begun survives.
+static void show_progress(void *context, const RecordKernel *kernel, double seconds) {
+  (void)context;
+  struct winsize size = {0};
+  glong columns = ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+  g_autofree char *line = run_report_progress(kernel, seconds);
+  g_autofree char *fitted = g_utf8_substring(line, 0, MIN(g_utf8_strlen(line, -1), columns - 1));
+  fprintf(stderr, "\033D\033M\0337\033[B\r%s\033[K\0338", fitted);
+}
+
+static void hide_progress(void *context) {
+  (void)context;
+  fputs("\033[J", stderr);
+}
+
+static bool is_program(const char *path) {
+  if (language_of_file(path) != LANGUAGE_NONE || g_file_test(path, G_FILE_TEST_IS_DIR)) return false;
+  return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE);
+}
+
+// Fills either the build or the start of the command.
+static bool take_operands(const CliArguments *arguments, CcRequest *request, GPtrArray *command, GError **error) {
+  const char *first = arguments->operands[0];
+  if (arguments->operand_count == 1 && request->language == LANGUAGE_NONE && is_program(first)) {
+    words_add_format(command, "%s%s", strchr(first, '/') ? "" : "./", first);
+    return true;
+  }
+  for (char **operand = arguments->operands; *operand; operand++) {
+    if (g_file_test(*operand, G_FILE_TEST_IS_REGULAR) && request->language == LANGUAGE_NONE &&
+        language_of_file(*operand) == LANGUAGE_NONE && !is_linker_input(*operand))
+      return error_set(error, ERROR_INPUT,
+                       "%s is neither a source file (.cu, .hip, .cpp, .c) nor a program; -x cu names its language, and "
+                       "the program's own arguments go after --",
+                       *operand);
+    build_add_file(request->build, *operand, request->language);
+  }
+  return true;
+}
+
+static bool write_report(const CliArguments *arguments, bool summary, const JobResult *result, GError **error) {
+  g_autofree char *cause = run_report_cause(result);
+  g_autofree char *text = run_report_text(result);
+  if (cause) fprintf(stderr, "gputwin: %s\n", cause);
+  if (summary) fprintf(stderr, "\n%s", text);
+  if (arguments->format == CLI_FORMAT_TEXT) return !arguments->report_path || cli_write_text(arguments, text, error);
+  g_autoptr(json_t) report = run_report_json(result);
+  return cli_write_json(arguments, report, error);
+}
+
+static int run(Job *job, const RunOptions *options, const CliArguments *arguments, GError **error) {
+  if (options->timeout && !cli_parse_positive("--timeout", options->timeout, &job->timeout_s, error))
+    return ERROR_INPUT;
+  job->output_to_errors = arguments->format != CLI_FORMAT_TEXT && !arguments->report_path;
+  job->observer.show_log = show_log;
+  if (cli_has_terminal()) job->observer = (JobObserver){show_log, show_progress, hide_progress, NULL};
+  process_catch_interruptions();
+  g_autoptr(JobResult) result = job_run(job, error);
+  return result && write_report(arguments, options->summary, result, error) ? result->exit_status : ERROR_INPUT;
+}
+
+int command_run(int argc, char **argv, GError **error) {
+  int own_count = 1;
+  while (own_count < argc && !g_str_equal(argv[own_count], "--")) own_count++;
+
+  // GLib cannot parse a compiler's options, such as -DN=4, so those are taken out first.
+  g_auto(CcRequest) request = cc_request_new();
+  words_add(request.build->host_flags, "-O2");
+  g_autoptr(GPtrArray) rest = g_ptr_array_new_null_terminated((guint)argc, NULL, TRUE);
+  g_auto(RunOptions) options = {0};
+  g_auto(CliArguments) arguments = {0};
+  g_auto(Settings) settings = {0};
+  if (!cc_take_build_options(&request, own_count, argv, rest, error) ||
+      !parse_options((int)rest->len, (char **)rest->pdata, &options, &arguments, error) ||
+      !make_settings(&options, &settings, error))
+    return ERROR_INPUT;
+
+  g_autoptr(GPtrArray) command = words_new();
+  if (!take_operands(&arguments, &request, command, error)) return ERROR_INPUT;
+  bool has_sources = arguments.operand_count && !command->len;
+  if (own_count < argc) words_add_all(command, (const char *const *)argv + own_count + 1);
+  if (!has_sources && !command->len)
+    return error_set(error, ERROR_INPUT, "name a file to run (see `gputwin run --help`)");
+
+  g_autoptr(Cache) cache = settings_open_cache(&settings);
+  request.build->cache = cache;
+  request.build->verbose = options.verbose;
+  request.build->color = cli_has_terminal();
+  override(&request.build->cccl_directory, settings.cccl_directory);
+  Job job = {.build = has_sources ? request.build : NULL, .arguments = words_of(command), .settings = &settings};
+  return run(&job, &options, &arguments, error);
+}

@@ -1,0 +1,27 @@
+// One trip down the road: build the user's program if need be, run it as a child process, and read its record.
+#pragma once
+
+#include "base/settings.h"
+#include "compile/build.h"
+#include "job/result.h"
+
+// What a job tells its caller on the way. Any function may be NULL.
+typedef struct JobObserver {
+  void (*show_log)(void *context, const char *log); // what the compiler said
+  // A launch has been running for a while. The program waits at the launch's end until hide_progress has returned.
+  void (*show_progress)(void *context, const RecordKernel *kernel, double seconds);
+  void (*hide_progress)(void *context);
+  void *context;
+} JobObserver;
+
+typedef struct Job {
+  Build *build;                 // NULL when `arguments` is a whole command
+  const char *const *arguments; // ends with NULL
+  const Settings *settings;
+  double timeout_s;      // for the run, not the build; 0 for none
+  bool output_to_errors; // the program's standard output goes to standard error
+  JobObserver observer;
+} Job;
+
+// NULL only when the program never started. To have Ctrl-C reported, call process_catch_interruptions() first.
+JobResult *job_run(const Job *job, GError **error);
