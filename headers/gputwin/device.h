@@ -1,12 +1,28 @@
 // The device functions that cuda_runtime.h and hip/hip_runtime.h bring, with the C headers that come with them.
 #pragma once
 
+#include <gputwin/atomics.h>
+#include <gputwin/conversions.h>
 #include <gputwin/coordinates.h>
+#include <gputwin/integer_intrinsics.h>
+
+#ifdef __HIP__
+#include <gputwin/hip_intrinsics.h>
+#include <gputwin/hip_warp.h>
+#else
+#include <gputwin/cuda_intrinsics.h>
+#include <gputwin/cuda_warp.h>
+#include <gputwin/simd_intrinsics.h>
+#endif
 
 #include <assert.h>
+#include <ctype.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <utility>
 
-__GPUTWIN_DEVICE void __syncthreads() __attribute__((enable_if(true, ""))) { __gputwin_barrier(); }
+template <class Value> __GPUTWIN_DEVICE Value __ldg(const Value *address) {
+  return *address;
+}

@@ -10,16 +10,33 @@
 #include <gputwin/qualifiers.h>
 
 // Device overloads first: clang would otherwise take libstdc++'s constexpr functions for device code too.
+#include <gputwin/complex_arithmetic.h>
 #include <gputwin/device_libc.h>
+#include <gputwin/device_math.h>
+#include <gputwin/float_intrinsics.h>
+#include <gputwin/min_max.h>
 
 #include <cmath>
 #include <cstdlib>
 #include <math.h>
-#include <new>
 #include <stdlib.h>
 
+#include <gputwin/device_new.h>
+#include <gputwin/special_functions.h>
+
 #ifdef __HIP__
+#include <algorithm>
+#include <sstream>
 #include <stdint.h>
+
+// hipcc makes std::complex work in device code, by libstdc++'s own formulas in place of the C library's.
+#pragma push_macro("_GLIBCXX_USE_C99_COMPLEX")
+#undef _GLIBCXX_USE_C99_COMPLEX
+#define _GLIBCXX_USE_C99_COMPLEX 0
+#pragma clang force_cuda_host_device begin
+#include <complex>
+#pragma clang force_cuda_host_device end
+#pragma pop_macro("_GLIBCXX_USE_C99_COMPLEX")
 #else
 #include <cuda_runtime.h>
 #endif
