@@ -33,3 +33,5 @@ foreach(part base compile device formats job measure model record report)
     target_link_libraries(gputwin INTERFACE gputwin_${part})
   endif()
 endforeach()
+
+include(cmake/Toolkit.cmake)

@@ -7,6 +7,7 @@
 #define PATH_HEADERS "share/gputwin/headers"
 #define PATH_DEVICES "share/gputwin/devices"
 #define PATH_LIBRARIES "lib"
+#define PATH_TOOLKIT "lib/gputwin" // laid out like a CUDA toolkit, for build systems
 
 // The absolute path of `relative`, such as PATH_DEVICES, which must exist. The caller frees it.
 char *paths_find(const char *relative, GError **error);

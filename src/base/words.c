@@ -27,3 +27,11 @@ char *words_quote(const GPtrArray *words) {
   }
   return g_string_free(line, FALSE);
 }
+
+bool words_split(const char *text, const char *origin, char ***words, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  if (g_shell_parse_argv(text, NULL, words, &cause)) return true;
+  *words = g_new0(char *, 1);
+  return cause->code == G_SHELL_ERROR_EMPTY_STRING ||
+         error_set(error, ERROR_INPUT, "%s: a quote is not closed", origin);
+}

@@ -1,7 +1,7 @@
 // A list of strings that it owns, for command lines. Its `pdata` always ends with NULL.
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 GPtrArray *words_new(void);
 
@@ -17,3 +17,6 @@ static inline const char *const *words_of(const GPtrArray *words) {
 
 // The words as a shell would need them written. The caller frees it.
 char *words_quote(const GPtrArray *words);
+
+// Splits as a shell does, without its expansions. `origin` names the text in an error. Free `*words` with g_strfreev().
+bool words_split(const char *text, const char *origin, char ***words, GError **error);

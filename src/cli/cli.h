@@ -6,6 +6,7 @@
 // argv[0] is the command's name. Returns the exit status, which an error's code overrides; main prints the error.
 typedef int CommandFunction(int argc, char **argv, GError **error);
 
+CommandFunction command_cc;
 CommandFunction command_help;
 CommandFunction command_run;
 

@@ -12,6 +12,7 @@ typedef struct Command {
 
 static const Command COMMANDS[] = {
     {"run", command_run, "compile a CUDA or HIP program and run it on the CPU"},
+    {"cc", command_cc, "stand in for nvcc and hipcc in an existing build"},
     {"help", command_help, "show this list, or a command's options"},
 };
 
@@ -41,6 +42,11 @@ int command_help(int argc, char **argv, GError **error) {
 }
 
 static int dispatch(int argc, char **argv, GError **error) {
+  g_autofree char *name = g_path_get_basename(argv[0]);
+  if (g_str_equal(name, "nvcc") || g_str_equal(name, "hipcc")) {
+    argv[0] = name;
+    return command_cc(argc, argv, error);
+  }
   if (argc < 2) {
     print_usage(stderr);
     return ERROR_INPUT;

@@ -70,6 +70,4 @@ bool build_compile(Build *build, GError **error);
 // Writes the host pass's preprocessed text to `output`, which is "-" for standard output.
 bool build_preprocess(Build *build, const BuildInput *source, const char *output, GError **error);
 bool build_link(Build *build, const char *output, GError **error);
-
-// The paths of the runtime and of the libraries that stand in for a vendor's, as a base/words.h list.
-GPtrArray *build_our_libraries(GError **error);
+bool build_archive(Build *build, const char *output, GError **error);

@@ -10,7 +10,7 @@ typedef enum CcAction {
   CC_LIST_DEPENDENCIES,
   CC_DEVICE_LINK,
   CC_ARCHIVE,
-  CC_VERSION,
+  CC_VERSION, // this and the rest only print
   CC_HELP,
   CC_LIST_ARCHITECTURES,
   CC_LIST_CODES,

@@ -53,15 +53,6 @@ static bool parse_nested(const Parser *parser, const char *const *words, bool fo
   return parse_words((Parser){parser->request, words, parser->depth + 1, for_host}, error);
 }
 
-// Splits as a shell does, without its expansions.
-static bool split_words(const char *text, const char *origin, char ***words, GError **error) {
-  g_autoptr(GError) cause = NULL;
-  if (g_shell_parse_argv(text, NULL, words, &cause)) return true;
-  *words = g_new0(char *, 1);
-  return cause->code == G_SHELL_ERROR_EMPTY_STRING ||
-         error_set(error, ERROR_INPUT, "%s: a quote is not closed", origin);
-}
-
 static bool parse_response_file(const Parser *parser, const char *path, GError **error) {
   g_autoptr(GBytes) contents = file_read(path, error);
   if (!contents) return false;
@@ -70,7 +61,7 @@ static bool parse_response_file(const Parser *parser, const char *path, GError *
     return error_set(error, ERROR_INPUT, "%s holds zero bytes; a response file must be plain text such as UTF-8", path);
   g_autofree char *text = g_strdelimit(g_strdup(start + (g_str_has_prefix(start, "\xEF\xBB\xBF") ? 3 : 0)), "\r", '\n');
   g_auto(GStrv) words = NULL;
-  return split_words(text, path, &words, error) &&
+  return words_split(text, path, &words, error) &&
          parse_nested(parser, (const char *const *)words, parser->for_host, error);
 }
 
@@ -78,7 +69,7 @@ static bool parse_host_options(Parser *parser, const Use *use, GError **error) {
   g_auto(GStrv) words = NULL;
   g_autoptr(GString) escaped = g_string_new(use->value);
   g_string_replace(escaped, "\\,", "\\\\,", 0); // for split_list(), which comes after the shell's unquoting
-  if (!split_words(escaped->str, use->word, &words, error)) return false;
+  if (!words_split(escaped->str, use->word, &words, error)) return false;
   g_autoptr(GPtrArray) options = words_new();
   for (char **word = words; *word; word++) {
     // The commas of -Wl,a,b and of -fsanitize=a,b belong to those options.

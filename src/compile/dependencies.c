@@ -10,6 +10,10 @@
 #include <string.h>
 #include <sys/stat.h>
 
+bool is_system_header(const char *path) {
+  return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/");
+}
+
 void dependencies_parse(GPtrArray *dependencies, const char *rule) {
   g_autoptr(GString) path = g_string_new(NULL);
   for (const char *next = strchr(rule, ':'); next && *next++;) {
@@ -89,7 +93,7 @@ static bool add_file(GChecksum *digest, Candidates *candidates, const char *path
   g_checksum_update(digest, (const guchar *)&hash, sizeof hash);
   add_spellings(candidates, path);
   add_tested_names(candidates, text);
-  if (g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/")) return true;
+  if (is_system_header(path)) return true;
   add_once(candidates, candidates->directories, g_path_get_dirname(path)); // #include "..." looks here first
   return !strstr(text, "__TIME__") && !strstr(text, "__DATE__") && !strstr(text, "__TIMESTAMP__");
 }

@@ -33,8 +33,11 @@ static void add_cuda_flags(GPtrArray *command, const Build *build) {
   long architecture = MIN(strtol(build->device->architecture + sizeof "sm_" - 1, NULL, 10), NEWEST_ARCHITECTURE);
   words_add_format(command, "--cuda-gpu-arch=sm_%ld", architecture);
   // Without the SDK's version, the launch ABI would depend on whether a toolkit is installed.
-  words_add(command, "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=12.8", "--cuda-feature=+ptx87",
-            "-Wno-unknown-cuda-version", "-D__CUDACC__=1");
+  words_add(command, "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=" CUDA_MAJOR "." CUDA_MINOR,
+            "--cuda-feature=+ptx87", "-Wno-unknown-cuda-version");
+  words_add(command, "-D__CUDACC__=1", "-D__NVCC__=1", "-D__CUDACC_VER_MAJOR__=" CUDA_MAJOR,
+            "-D__CUDACC_VER_MINOR__=" CUDA_MINOR, "-D__CUDACC_VER_BUILD__=0", "-D__CUDACC_EXTENDED_LAMBDA__=1",
+            "-D__CUDACC_RELAXED_CONSTEXPR__=1");
   words_add_format(command, "-D__CUDA_ARCH_LIST__=%ld0", architecture);
   if (build->relocatable) words_add(command, "-D__CUDACC_RDC__=1");
 }
@@ -102,10 +105,9 @@ GPtrArray *pass_command(const Build *build, const BuildInput *source, Pass pass,
   g_autofree char *headers = paths_find(PATH_HEADERS, error);
   if (!headers) return NULL;
   GPtrArray *command = words_new();
-  words_add(command, source->language >= LANGUAGE_CXX ? CLANGXX : CLANG, "--cuda-path=/nonexistent",
-            "--rocm-path=/nonexistent", "--no-default-config", "-fno-crash-diagnostics", "-isystem", headers,
-            "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument", "-Wno-ignored-optimization-argument",
-            build->color ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
+  words_add(command, source->language >= LANGUAGE_CXX ? CLANGXX : CLANG, NO_TOOLKIT_FLAGS, "-fno-crash-diagnostics",
+            "-isystem", headers, "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
+            "-Wno-ignored-optimization-argument", build->color ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
   if (build->cccl_directory) add_cccl(command, build->cccl_directory);
   if (build->vendor == DEVICE_AMD) words_add(command, "-D__HIP_PLATFORM_AMD__=1");
   if (language_has_device_code(source->language)) add_gpu_flags(command, build, source, pass);

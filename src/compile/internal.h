@@ -9,6 +9,13 @@
 #define CLANG GPUTWIN_LLVM_BIN "/clang"
 #define CLANGXX GPUTWIN_LLVM_BIN "/clang++"
 
+// Without these, clang would look for an installed toolkit whatever it is asked to do.
+#define NO_TOOLKIT_FLAGS "--cuda-path=/nonexistent", "--rocm-path=/nonexistent", "--no-default-config"
+
+// The release of CUDA that gputwin presents itself as.
+#define CUDA_MAJOR "12"
+#define CUDA_MINOR "8"
+
 static inline BuildInput *build_input(const Build *build, guint index) {
   return &g_array_index(build->inputs, BuildInput, index);
 }
@@ -61,6 +68,8 @@ void merge_diagnostics(GString *log, const char *more);
 
 // dependencies.c
 
+bool is_system_header(const char *path);
+
 // Adds the files that a make rule of clang's lists, and that are not yet in `dependencies`.
 void dependencies_parse(GPtrArray *dependencies, const char *rule);
 
@@ -86,3 +95,7 @@ void key_add_file_status(GChecksum *key, const char *path);
 
 // Sets the source's object and dependencies. Sources of one build may be compiled at once, each with its own log.
 bool compile_source(const Build *build, BuildInput *source, GString *log, GError **error);
+
+// link.c
+
+bool write_object(const BuildInput *source, const char *path, GError **error);

@@ -5,11 +5,16 @@
 
 #include <string.h>
 
+bool write_object(const BuildInput *source, const char *path, GError **error) {
+  return file_write(path, g_bytes_get_data(source->object, NULL), g_bytes_get_size(source->object), 0666, error);
+}
+
 static int by_name(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-GPtrArray *build_our_libraries(GError **error) {
+// The runtime, and the libraries that stand in for a vendor's.
+static GPtrArray *our_libraries(GError **error) {
   g_autofree char *runtime = paths_find(PATH_LIBRARIES "/libgputwin_runtime.so", error);
   if (!runtime) return NULL;
   g_autofree char *directory = g_path_get_dirname(runtime);
@@ -25,11 +30,13 @@ GPtrArray *build_our_libraries(GError **error) {
 static GPtrArray *trailing_options(const Build *build, const GPtrArray *libraries) {
   GPtrArray *options = words_new();
   g_autofree char *directory = g_path_get_dirname(words_of(libraries)[0]);
-  words_add(options, "--cuda-path=/nonexistent", "--rocm-path=/nonexistent", "--no-default-config",
-            "-Wno-unused-command-line-argument", "--ld-path=" GPUTWIN_LLVM_BIN "/ld.lld", "-Wl,--as-needed");
+  words_add(options, NO_TOOLKIT_FLAGS, "-Wno-unused-command-line-argument", "--ld-path=" GPUTWIN_LLVM_BIN "/ld.lld",
+            "-Wl,--as-needed");
   words_add_all(options, words_of(libraries));
   words_add(options, "-Xlinker", "-rpath", "-Xlinker", directory, "-pthread");
-  if (build->openmp) words_add(options, "-fopenmp", "-L" GPUTWIN_LLVM_LIB, "-Wl,-rpath," GPUTWIN_LLVM_LIB);
+  // Also unasked: builds for GCC name its OpenMP library, which lacks what clang's objects call.
+  if (build->openmp || g_file_test(GPUTWIN_LLVM_LIB "/libomp.so", G_FILE_TEST_EXISTS))
+    words_add(options, GPUTWIN_LLVM_LIB "/libomp.so", "-Wl,-rpath," GPUTWIN_LLVM_LIB);
   if (build->shared_library) words_add(options, "-shared");
   return options;
 }
@@ -55,8 +62,7 @@ static bool add_inputs(GPtrArray *command, const Build *build, const char *scrat
       g_autofree char *name = g_path_get_basename(input->text);
       g_autofree char *path = g_strdup_printf("%s/%u-%.200s.o", scratch, i, name);
       words_add(command, path);
-      if (!file_write(path, g_bytes_get_data(input->object, NULL), g_bytes_get_size(input->object), 0600, error))
-        return false;
+      if (!write_object(input, path, error)) return false;
       continue;
     }
     VendorLibrary kind = vendor_library(input->text);
@@ -86,7 +92,7 @@ static bool run_linker(Build *build, const GPtrArray *options, const char *outpu
 }
 
 bool build_link(Build *build, const char *output, GError **error) {
-  g_autoptr(GPtrArray) libraries = build_our_libraries(error);
+  g_autoptr(GPtrArray) libraries = our_libraries(error);
   if (!libraries) return false;
   g_autoptr(GPtrArray) options = trailing_options(build, libraries);
   g_autofree char *key = link_key(build, libraries, options);
@@ -96,4 +102,20 @@ bool build_link(Build *build, const char *output, GError **error) {
   program = key && g_file_test(output, G_FILE_TEST_IS_REGULAR) ? file_read(output, NULL) : NULL;
   if (program) cache_put(build->cache, key, program);
   return true;
+}
+
+bool build_archive(Build *build, const char *output, GError **error) {
+  g_autoptr(Scratch) scratch = scratch_new(error);
+  g_autoptr(GPtrArray) inputs = words_new();
+  g_autoptr(GString) missing = g_string_new(NULL);
+  if (!scratch || !add_inputs(inputs, build, scratch, missing, error)) return false;
+  // A new archive, so that no member of an earlier one stays. L takes the members of archives among the inputs.
+  g_autofree char *archive = g_build_filename(scratch, "archive.a", NULL);
+  g_autoptr(GPtrArray) command = words_new();
+  words_add(command, GPUTWIN_LLVM_BIN "/llvm-ar", "qcsL", archive);
+  for (const char *const *input = words_of(inputs); *input; input++)
+    if (**input != '-') words_add(command, *input);
+  if (!tool_run(command, build->verbose, build->log, "archiving failed", error)) return false;
+  g_autoptr(GBytes) bytes = file_read(archive, error);
+  return bytes && file_write(output, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0666, error);
 }
