@@ -14,6 +14,12 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 add_compile_definitions(_GNU_SOURCE GPUTWIN_VERSION="${PROJECT_VERSION}")
 include_directories(src include)
 
+option(GPUTWIN_SANITIZE "Build with AddressSanitizer and UBSan, for the unit tests" OFF)
+if(GPUTWIN_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 include(cmake/Dependencies.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Targets.cmake)

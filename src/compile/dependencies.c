@@ -16,7 +16,8 @@ bool is_system_header(const char *path) {
 
 void dependencies_parse(GPtrArray *dependencies, const char *rule) {
   g_autoptr(GString) path = g_string_new(NULL);
-  for (const char *next = strchr(rule, ':'); next && *next++;) {
+  for (const char *next = strchr(rule, ':'); next && *next;) {
+    next++;
     bool continuation = next[0] == '\\' && next[1] == '\n';
     if (*next && *next != ' ' && *next != '\n' && !continuation) {
       bool escape = (next[0] == '\\' && (next[1] == ' ' || next[1] == '#')) || (next[0] == '$' && next[1] == '$');
