@@ -106,8 +106,8 @@ GPtrArray *pass_command(const Build *build, const BuildInput *source, Pass pass,
   if (!headers) return NULL;
   GPtrArray *command = words_new();
   words_add(command, source->language >= LANGUAGE_CXX ? CLANGXX : CLANG, NO_TOOLKIT_FLAGS, "-fno-crash-diagnostics",
-            "-isystem", headers, "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument",
-            "-Wno-ignored-optimization-argument", build->color ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
+            "-isystem", headers, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
+            build->color ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
   if (build->cccl_directory) add_cccl(command, build->cccl_directory);
   if (build->vendor == DEVICE_AMD) words_add(command, "-D__HIP_PLATFORM_AMD__=1");
   if (language_has_device_code(source->language)) add_gpu_flags(command, build, source, pass);

@@ -10,7 +10,8 @@
 #define CLANGXX GPUTWIN_LLVM_BIN "/clang++"
 
 // Without these, clang would look for an installed toolkit whatever it is asked to do.
-#define NO_TOOLKIT_FLAGS "--cuda-path=/nonexistent", "--rocm-path=/nonexistent", "--no-default-config"
+#define NO_TOOLKIT_FLAGS                                                                                               \
+  "--cuda-path=/nonexistent", "--rocm-path=/nonexistent", "--no-default-config", "-Wno-unused-command-line-argument"
 
 // The release of CUDA that gputwin presents itself as.
 #define CUDA_MAJOR "12"
@@ -90,6 +91,18 @@ void key_add_words(GChecksum *key, const GPtrArray *words);
 void key_add_bytes(GChecksum *key, GBytes *bytes);
 // The file's identity, size and times, without reading it.
 void key_add_file_status(GChecksum *key, const char *path);
+
+// repair.c
+
+typedef struct Repairs Repairs;
+
+Repairs *repairs_new(void);
+void repairs_free(Repairs *repairs);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repairs, repairs_free)
+// Makes the edits that clang's errors call for, and returns whether there were any.
+bool repairs_advance(Repairs *repairs, const char *log);
+// Writes the edited copies into `directory`, and adds the options that make clang read them.
+bool repairs_write(const Repairs *repairs, const char *directory, GPtrArray *options, GError **error);
 
 // unit.c
 

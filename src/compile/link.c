@@ -30,8 +30,7 @@ static GPtrArray *our_libraries(GError **error) {
 static GPtrArray *trailing_options(const Build *build, const GPtrArray *libraries) {
   GPtrArray *options = words_new();
   g_autofree char *directory = g_path_get_dirname(words_of(libraries)[0]);
-  words_add(options, NO_TOOLKIT_FLAGS, "-Wno-unused-command-line-argument", "--ld-path=" GPUTWIN_LLVM_BIN "/ld.lld",
-            "-Wl,--as-needed");
+  words_add(options, NO_TOOLKIT_FLAGS, "--ld-path=" GPUTWIN_LLVM_BIN "/ld.lld", "-Wl,--as-needed");
   words_add_all(options, words_of(libraries));
   words_add(options, "-Xlinker", "-rpath", "-Xlinker", directory, "-pthread");
   // Also unasked: builds for GCC name its OpenMP library, which lacks what clang's objects call.

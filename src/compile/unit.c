@@ -21,6 +21,7 @@ typedef struct Unit {
   GPtrArray *commands[2]; // by Pass; NULL for a pass that the language lacks
   char *failure;
   const char *scratch;
+  GPtrArray *repair_options; // may be NULL
 } Unit;
 
 static const char *const OUTPUTS[] = {[PASS_HOST] = "host.o", [PASS_DEVICE] = "device.bc"};
@@ -34,6 +35,7 @@ static GBytes *read_result(const Unit *unit, const char *name, GError **error) {
 static bool start_pass(const Unit *unit, Pass pass, int input, Tool *tool, GError **error) {
   g_autoptr(GPtrArray) command = words_new();
   words_add_all(command, words_of(unit->commands[pass]));
+  if (unit->repair_options) words_add_all(command, words_of(unit->repair_options));
   if (pass == PASS_DEVICE) words_add(command, "-emit-llvm");
   if (input) words_add(command, "-Xclang", "-fcuda-include-gpubinary", "-Xclang", "/dev/stdin");
   words_add(command, "-c", "-MD", "-MT", "object", "-MF");
@@ -80,6 +82,24 @@ static bool run_both_passes(const Unit *unit, GError **error) {
   return false;
 }
 
+static bool run_with_repairs(Unit *unit, GError **error) {
+  g_autoptr(Repairs) repairs = repairs_new();
+  g_autoptr(GPtrArray) options = words_new();
+  unit->repair_options = options;
+  g_autoptr(GError) cause = NULL;
+  while (!run_both_passes(unit, &cause) && unit->source->language == LANGUAGE_CUDA && cause->code == ERROR_INPUT &&
+         repairs_advance(repairs, unit->log->str)) {
+    g_clear_error(&cause);
+    g_string_truncate(unit->log, 0);
+    g_ptr_array_set_size(options, 0);
+    if (!repairs_write(repairs, unit->scratch, options, &cause)) break;
+  }
+  unit->repair_options = NULL;
+  if (!cause) return true;
+  g_propagate_error(error, g_steal_pointer(&cause));
+  return false;
+}
+
 // With relocatable device code, clang calls a function whose name ends in a hash of the file's, expecting a device
 // link to generate it. We need no such link, so every object calls the runtime's one function instead.
 static bool rename_registration(const Unit *unit, GError **error) {
@@ -103,7 +123,7 @@ static bool run_clang(Unit *unit, GError **error) {
   unit->scratch = scratch;
   Tool host;
   bool compiled = unit->commands[PASS_DEVICE]
-                      ? run_both_passes(unit, error)
+                      ? run_with_repairs(unit, error)
                       : start_pass(unit, PASS_HOST, 0, &host, error) && finish_pass(unit, &host, error);
   if (!compiled) return false;
   if (unit->build->relocatable && unit->source->language == LANGUAGE_CUDA && !rename_registration(unit, error))
@@ -176,7 +196,7 @@ bool compile_source(const Build *build, BuildInput *source, GString *log, GError
   bool unexpected_hip = source->language == LANGUAGE_HIP && language_of_file(source->text) == LANGUAGE_CUDA;
   g_autofree char *failure =
       g_strconcat(source->text, " did not compile", unexpected_hip ? " as HIP for " : NULL, build->device->id, NULL);
-  Unit unit = {build, source, log, {[PASS_HOST] = host, [PASS_DEVICE] = device}, failure, NULL};
+  Unit unit = {build, source, log, {[PASS_HOST] = host, [PASS_DEVICE] = device}, failure, NULL, NULL};
 
   gint64 started_ns = dependencies_clock_ns();
   g_autofree char *key = build->cache && !build->verbose ? unit_key(&unit) : NULL;
