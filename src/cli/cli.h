@@ -7,10 +7,12 @@
 typedef int CommandFunction(int argc, char **argv, GError **error);
 
 CommandFunction command_cc;
+CommandFunction command_devices;
 CommandFunction command_help;
+CommandFunction command_roofline;
 CommandFunction command_run;
 
-typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV } CliFormat;
+typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV, CLI_FORMAT_SVG } CliFormat;
 
 typedef struct CliSyntax {
   const char *operands;        // for --help, such as "[NAME]"
@@ -40,6 +42,9 @@ bool cli_parse_positive(const char *option, const char *text, double *value, GEr
 
 // Whether standard error is a terminal that takes colours and cursor movement.
 bool cli_has_terminal(void);
+
+// device_list_add() for each of `names`, which ends with NULL or is NULL.
+bool cli_add_devices(const CliArguments *arguments, char *const *names, GPtrArray *devices, GError **error);
 
 // These write a report to the --report file or to standard output. Neither frees it.
 bool cli_write_text(const CliArguments *arguments, const char *report, GError **error);

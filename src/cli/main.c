@@ -13,6 +13,8 @@ typedef struct Command {
 static const Command COMMANDS[] = {
     {"run", command_run, "compile a CUDA or HIP program and run it on the CPU"},
     {"cc", command_cc, "stand in for nvcc and hipcc in an existing build"},
+    {"roofline", command_roofline, "predict a language model's tokens a second"},
+    {"devices", command_devices, "list, show or compare the devices of the catalogue"},
     {"help", command_help, "show this list, or a command's options"},
 };
 

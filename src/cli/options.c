@@ -11,6 +11,7 @@ static const char *const FORMAT_NAMES[] = {
     [CLI_FORMAT_TEXT] = "text",
     [CLI_FORMAT_JSON] = "json",
     [CLI_FORMAT_CSV] = "csv",
+    [CLI_FORMAT_SVG] = "svg",
 };
 
 void cli_arguments_clear(CliArguments *arguments) {

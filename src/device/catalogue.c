@@ -17,8 +17,12 @@ static void free_device(void *device) {
   device_free(device);
 }
 
+GPtrArray *device_list_new(void) {
+  return g_ptr_array_new_with_free_func(free_device);
+}
+
 GPtrArray *device_catalogue(GError **error) {
-  g_autoptr(GPtrArray) devices = g_ptr_array_new_with_free_func(free_device);
+  g_autoptr(GPtrArray) devices = device_list_new();
   for (size_t i = 0; i < embedded_device_count; i++) {
     Device *device = parse_embedded(&embedded_devices[i], error);
     if (!device) return NULL;
@@ -86,4 +90,22 @@ Device *device_find(const char *name_or_path, GError **error) {
   if (g_file_test(name_or_path, G_FILE_TEST_IS_REGULAR)) return device_read_file(name_or_path, error);
   g_propagate_error(error, g_steal_pointer(&unknown));
   return NULL;
+}
+
+bool device_list_add(GPtrArray *devices, const char *names, GError **error) {
+  if (g_ascii_strcasecmp(names, DEVICE_LIST_ALL) == 0) {
+    GPtrArray *all = device_catalogue(error);
+    if (!all) return false;
+    g_ptr_array_extend_and_steal(devices, all);
+    return true;
+  }
+  if (!strchr(names, ',') || g_file_test(names, G_FILE_TEST_EXISTS)) {
+    Device *device = device_find(names, error);
+    if (device) g_ptr_array_add(devices, device);
+    return device != NULL;
+  }
+  g_auto(GStrv) parts = g_strsplit(names, ",", -1);
+  for (char **part = parts; *part; part++)
+    if (!device_list_add(devices, *part, error)) return false;
+  return true;
 }

@@ -38,6 +38,12 @@ Device *device_find(const char *name_or_path, GError **error);
 // Every device of the catalogue, ordered by id. The array owns them.
 GPtrArray *device_catalogue(GError **error);
 
+// An empty array that owns its devices.
+GPtrArray *device_list_new(void);
+// Adds a device as device_find() finds it, several whose names commas separate, or the whole catalogue.
+bool device_list_add(GPtrArray *devices, const char *names, GError **error);
+#define DEVICE_LIST_ALL "all"
+
 Device *device_read_file(const char *path, GError **error);
 // `origin` stands for the text in errors.
 Device *device_parse(const char *text, size_t bytes, const char *origin, GError **error);

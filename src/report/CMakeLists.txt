@@ -1,5 +1,6 @@
 gputwin_library(report
   gputwin_base
+  gputwin_model
   gputwin_record
   PkgConfig::JANSSON
   m

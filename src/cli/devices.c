@@ -1,0 +1,44 @@
+// gputwin devices: lists the catalogue, shows one device or compares several.
+#include "cli/cli.h"
+
+int command_devices(int argc, char **argv, GError **error) {
+  g_auto(GStrv) options = NULL;
+  const GOptionEntry entries[] = {
+      {"gpu", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options, "The same as naming the device", "NAME|FILE.json"},
+      G_OPTION_ENTRY_NULL,
+  };
+  const CliSyntax syntax = {
+      .operands = "[NAME|FILE.json...]",
+      .summary = "Lists the catalogue, shows one device with its sources, or compares several.",
+      .entries = entries,
+      .most_operands = -1,
+  };
+  g_auto(CliArguments) arguments = {0};
+  if (!cli_parse(&syntax, argc, argv, &arguments, error)) return ERROR_INPUT;
+
+  bool listing = arguments.operand_count == 0 && !options;
+  g_autoptr(GPtrArray) devices = device_list_new();
+  if (listing ? !device_list_add(devices, DEVICE_LIST_ALL, error)
+              : !cli_add_devices(&arguments, arguments.operands, devices, error) ||
+                    !cli_add_devices(&arguments, options, devices, error))
+    return ERROR_INPUT;
+  if (arguments.format == CLI_FORMAT_JSON) {
+    g_autoptr(json_t) report = report_devices_json(devices);
+    return cli_write_json(&arguments, report, error) ? 0 : ERROR_INPUT;
+  }
+  // More columns than this fit no screen.
+  enum { MOST_COMPARED = 12 };
+  g_autofree char *text = devices->len > MOST_COMPARED ? report_device_list_text(devices)
+                          : devices->len > 1           ? report_device_comparison_text(devices)
+                                                       : report_device_text(devices->pdata[0]);
+  return cli_write_text(&arguments, text, error) ? 0 : ERROR_INPUT;
+}
+
+bool cli_add_devices(const CliArguments *arguments, char *const *names, GPtrArray *devices, GError **error) {
+  for (; names && *names; names++) {
+    if (arguments->report_path && file_is_same(*names, arguments->report_path))
+      return error_set(error, ERROR_INPUT, "--report would overwrite the input %s", *names);
+    if (!device_list_add(devices, *names, error)) return false;
+  }
+  return true;
+}

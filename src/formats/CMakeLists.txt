@@ -1,0 +1,1 @@
+gputwin_library(formats gputwin_base PkgConfig::JANSSON PkgConfig::YAML m)

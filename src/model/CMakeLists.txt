@@ -1,0 +1,1 @@
+gputwin_library(model gputwin_device m)
