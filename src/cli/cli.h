@@ -10,6 +10,7 @@ CommandFunction command_cc;
 CommandFunction command_devices;
 CommandFunction command_help;
 CommandFunction command_roofline;
+CommandFunction command_measure;
 CommandFunction command_run;
 
 typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV, CLI_FORMAT_SVG } CliFormat;

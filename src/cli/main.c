@@ -15,6 +15,7 @@ static const Command COMMANDS[] = {
     {"cc", command_cc, "stand in for nvcc and hipcc in an existing build"},
     {"roofline", command_roofline, "predict a language model's tokens a second"},
     {"devices", command_devices, "list, show or compare the devices of the catalogue"},
+    {"measure", command_measure, "measure real hardware, or fit samples taken elsewhere"},
     {"help", command_help, "show this list, or a command's options"},
 };
 

@@ -1,0 +1,1 @@
+gputwin_library(measure gputwin_base gputwin_device gputwin_formats m)
