@@ -95,12 +95,12 @@ static size_t line_start(Place place) {
 }
 
 // nvcc merges the qualifiers of a function's declarations. The place is the function's name, after any `Class<T>::`.
-static void add_qualifiers(Repairs *repairs, Place place, const char *qualifiers) {
+static void add_qualifiers(Repairs *repairs, Place place) {
   size_t start = line_start(place);
   g_autoptr(GMatchInfo) match =
       search("(\\w+\\s*(<(?:[^<>]|(?2))*>)?\\s*::\\s*)*\\z", place.text->str + start, place.offset - start);
   move_to_group(&place, start, match, 0);
-  add_edit(repairs, place, 0, g_strconcat(" ", qualifiers, " ", NULL));
+  add_edit(repairs, place, 0, g_strdup(" __host__ __device__ "));
 }
 
 // A __host__ __device__ function may call host code as long as no kernel calls it. clang allows that of inline
@@ -155,16 +155,14 @@ static bool find_place(Repairs *repairs, const GMatchInfo *match, Place *place) 
 
 static void find_edits(Repairs *repairs, const char *log) {
   g_autoptr(GMatchInfo) match = search("^(\\S.*?):([0-9]+):([0-9]+): ((?:error|note): .*)", log, strlen(log));
-  const char *qualifiers = NULL; // of the function whose earlier declaration the next note shows
+  bool redeclared = false; // the next note shows the earlier declaration
   for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
     g_autofree char *message = g_match_info_fetch(match, 4);
     Place place;
     if (!find_place(repairs, match, &place)) continue;
-    if (matches("^error: __.* function .* cannot overload __", message))
-      qualifiers = strstr(message, "__global__") ? "__global__" : "__host__ __device__";
-    else if (!matches("^note: previous declaration", message))
-      qualifiers = NULL;
-    if (qualifiers) add_qualifiers(repairs, place, qualifiers);
+    redeclared = matches("^error: (?!.*__global__)__.* function .* cannot overload __", message) ||
+                 (redeclared && matches("^note: previous declaration", message));
+    if (redeclared) add_qualifiers(repairs, place);
     if (matches("^error: expected|^note: expanded from macro", message)) join_chevrons(repairs, place);
     if (matches("^error: reference to __host__ \\w+ .* in __host__ __device__ function", message))
       make_inline_on_device(repairs, place);
