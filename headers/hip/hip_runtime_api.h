@@ -4,6 +4,7 @@
 
 #include "../gputwin/api/program.h"
 #include "../vector_types.h"
+#include "hip_version.h"
 
 #include <limits.h>
 #include <stddef.h>

@@ -31,6 +31,7 @@ bool settings_parse_tier(Settings *settings, const char *origin, const char *tex
 bool settings_read(Settings *settings, GError **error) {
   const char *cache = variable("GPUTWIN_CACHE_DIR"), *cache_mb = variable("GPUTWIN_CACHE_MB");
   const char *threads = variable("GPUTWIN_THREADS"), *tier = variable("GPUTWIN_TIER");
+  const char *devices = variable("GPUTWIN_DEVICES");
   *settings = (Settings){
       .gpu = g_strdup(variable("GPUTWIN_GPU")),
       .cpu = g_strdup(variable("GPUTWIN_CPU")),
@@ -43,6 +44,7 @@ bool settings_read(Settings *settings, GError **error) {
   };
   return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
          (!tier || settings_parse_tier(settings, "GPUTWIN_TIER", tier, error)) &&
+         (!devices || parse_number("GPUTWIN_DEVICES", devices, 1, SETTINGS_MOST_DEVICES, &settings->devices, error)) &&
          (!cache_mb || parse_number("GPUTWIN_CACHE_MB", cache_mb, 0, G_MAXUINT32, &settings->cache_mb, error));
 }
 
@@ -69,9 +71,11 @@ static char **with_path(char **environment, const char *name, const char *path) 
 
 char **settings_to_environment(const Settings *settings) {
   g_autofree char *threads = settings->threads ? g_strdup_printf("%u", settings->threads) : NULL;
+  g_autofree char *devices = settings->devices ? g_strdup_printf("%" G_GUINT64_FORMAT, settings->devices) : NULL;
   g_autofree char *cache_mb = g_strdup_printf("%" G_GUINT64_FORMAT, settings->cache_mb);
   bool gpu_is_file = settings->gpu && g_str_has_suffix(settings->gpu, ".json");
   char **environment = (gpu_is_file ? with_path : with_text)(g_get_environ(), "GPUTWIN_GPU", settings->gpu);
+  environment = with_text(environment, "GPUTWIN_DEVICES", devices);
   environment = with_text(environment, "GPUTWIN_THREADS", threads);
   environment = with_text(environment, "GPUTWIN_TIER", settings->general_tier ? "general" : NULL);
   environment = with_text(environment, "GPUTWIN_CPU", settings->cpu);

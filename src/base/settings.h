@@ -5,8 +5,11 @@
 #include "base/cache.h"
 #include "base/error.h"
 
+enum { SETTINGS_MOST_DEVICES = 16 };
+
 typedef struct Settings {
   char *gpu;              // GPUTWIN_GPU: a name or a file; NULL for the program's default
+  guint64 devices;        // GPUTWIN_DEVICES: how many of that GPU the program sees; 0 for one
   unsigned threads;       // GPUTWIN_THREADS; 0 for every core
   bool general_tier;      // GPUTWIN_TIER: auto or general
   char *cpu;              // GPUTWIN_CPU; NULL for this machine's

@@ -1,0 +1,21 @@
+// An allocator over the arena. Small requests share slabs; a large one gets a region of its own. The bookkeeping is in
+// host memory, where no kernel can damage it. Any thread may call these functions.
+#pragma once
+
+#include "runtime/arena.h"
+
+typedef struct Heap Heap;
+
+typedef struct HeapOptions {
+  size_t alignment; // a power of two, at most ARENA_ALIGNMENT
+  // For memory that is freed and wanted again at every launch: it is not zeroed, and some large regions stay mapped.
+  bool scratch;
+} HeapOptions;
+
+Heap *heap_new(Arena *arena, HeapOptions options);
+// Gives back everything that was allocated.
+void heap_free(Heap *heap);
+
+// Zeroed, unless it is scratch. NULL when there is no room.
+void *heap_allocate(Heap *heap, size_t bytes);
+void heap_release(Heap *heap, void *address);

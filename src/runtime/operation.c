@@ -1,0 +1,88 @@
+#include "runtime/operation.h"
+
+#include "runtime/guard.h"
+#include "runtime/memory.h"
+
+Mark *mark_new(void) {
+  return g_atomic_rc_box_new0(Mark);
+}
+
+Mark *mark_ref(Mark *mark) {
+  return g_atomic_rc_box_acquire(mark);
+}
+
+void mark_unref(Mark *mark) {
+  if (mark) g_atomic_rc_box_release(mark);
+}
+
+static bool has_mark(const Operation *operation) {
+  return operation->kind == OPERATION_SIGNAL || operation->kind == OPERATION_WAIT;
+}
+
+Operation *operation_clone(const Operation *operation) {
+  Operation *clone = g_memdup2(operation, sizeof *operation);
+  clone->data = g_memdup2(operation->data, operation->data_bytes);
+  if (has_mark(clone)) mark_ref(clone->mark);
+  if (clone->kind == OPERATION_ALLOCATE) memory_hold_for_graph(runtime_get()->memory, clone->address);
+  return clone;
+}
+
+void operation_free(Operation *clone) {
+  if (has_mark(clone)) mark_unref(clone->mark);
+  if (clone->kind == OPERATION_ALLOCATE) memory_drop_for_graph(runtime_get()->memory, clone->address);
+  g_free(clone->data);
+  g_free(clone);
+}
+
+static Progress advance_kernel(Operation *operation) {
+  if (!operation->grid) {
+    if (operation->launch.compiled->function->gpu->fault) return PROGRESS_DONE;
+    operation->grid = grid_new(&operation->launch, operation->data);
+  }
+  Progress progress = grid_advance(operation->grid);
+  if (progress == PROGRESS_DONE) g_clear_pointer(&operation->grid, grid_free);
+  return progress;
+}
+
+static void run_transfer(const Operation *operation, Gpu *gpu) {
+  Transfer transfer = operation->transfer;
+  if (operation->data) transfer.from.start = operation->data;
+  if (transfer_run(&transfer, runtime_get()->pool)) return;
+  if (operation->faulted)
+    *operation->faulted = true;
+  else
+    gpu_fail(gpu, cudaErrorIllegalAddress, NULL, NULL, "illegal memory access: a copy or fill found its memory gone");
+}
+
+static void run_task(const Operation *operation, Gpu *gpu) {
+  guard_install();
+  if (!guard_run(operation->task.run, operation->data, NULL))
+    gpu_fail(gpu, cudaErrorIllegalAddress, operation->task.name, NULL, "illegal memory access");
+}
+
+static void run_callback(const Operation *operation, const Gpu *gpu) {
+  output_flush(runtime_get()->output);
+  runtime_thread()->in_callback = true;
+  if (operation->call.callback)
+    operation->call.callback(operation->call.stream, gpu->fault, operation->call.argument);
+  else if (!gpu->fault)
+    operation->call.function(operation->call.argument);
+  runtime_thread()->in_callback = false;
+}
+
+Progress operation_advance(Operation *operation, Gpu *gpu) {
+  switch (operation->kind) {
+  case OPERATION_KERNEL: return advance_kernel(operation);
+  case OPERATION_TRANSFER:
+    if (!gpu->fault) run_transfer(operation, gpu);
+    break;
+  case OPERATION_TASK:
+    if (!gpu->fault) run_task(operation, gpu);
+    break;
+  case OPERATION_CALLBACK: run_callback(operation, gpu); break;
+  case OPERATION_ALLOCATE: memory_revive(runtime_get()->memory, operation->address); break;
+  case OPERATION_FREE: memory_release(runtime_get()->memory, operation->address); break;
+  default: break;
+  }
+  return PROGRESS_DONE;
+}

@@ -1,0 +1,20 @@
+// The system's threads and clock.
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+// Nanoseconds on a clock that never goes back.
+uint64_t clock_now_ns(void);
+
+// The cores that this process may use, going by its affinity and its container's quota.
+unsigned threads_usable_cores(void);
+
+// Starts a detached thread that takes none of the program's signals. `name` has at most 15 characters.
+bool threads_start(const char *name, void *(*run)(void *), void *data);
+
+typedef enum ThreadsState { THREADS_MAY_ACT, THREADS_BLOCKED, THREADS_UNKNOWN } ThreadsState;
+
+// THREADS_BLOCKED if each thread whose id is not in the set `ignored` sleeps until another thread wakes it.
+ThreadsState threads_state(GHashTable *ignored);
