@@ -11,9 +11,8 @@ typedef struct LanguageName {
 } LanguageName;
 
 static const LanguageName EXTENSIONS[] = {
-    {".c", LANGUAGE_C},     {".S", LANGUAGE_ASSEMBLY}, {".s", LANGUAGE_ASSEMBLY}, {".cpp", LANGUAGE_CXX},
-    {".cc", LANGUAGE_CXX},  {".cxx", LANGUAGE_CXX},    {".c++", LANGUAGE_CXX},    {".C", LANGUAGE_CXX},
-    {".cu", LANGUAGE_CUDA}, {".hip", LANGUAGE_HIP},
+    {".c", LANGUAGE_C},     {".s", LANGUAGE_ASSEMBLY}, {".cpp", LANGUAGE_CXX}, {".cc", LANGUAGE_CXX},
+    {".cxx", LANGUAGE_CXX}, {".c++", LANGUAGE_CXX},    {".cu", LANGUAGE_CUDA}, {".hip", LANGUAGE_HIP},
 };
 
 static const LanguageName NAMES[] = {
@@ -22,8 +21,10 @@ static const LanguageName NAMES[] = {
 };
 
 Language language_of_file(const char *path) {
+  if (g_str_has_suffix(path, ".C")) return LANGUAGE_CXX;
+  g_autofree char *lower = g_ascii_strdown(path, -1);
   for (size_t i = 0; i < G_N_ELEMENTS(EXTENSIONS); i++)
-    if (g_str_has_suffix(path, EXTENSIONS[i].name)) return EXTENSIONS[i].language;
+    if (g_str_has_suffix(lower, EXTENSIONS[i].name)) return EXTENSIONS[i].language;
   return LANGUAGE_NONE;
 }
 
