@@ -16,6 +16,7 @@ typedef struct Configuration {
 // Clang passes more arguments to the registering functions; we need only the first few.
 EXPORT Image *__cudaRegisterFatBinary(const ImageWrapper *wrapper);
 EXPORT Image *__hipRegisterFatBinary(const ImageWrapper *wrapper);
+EXPORT void __cudaRegisterLinkedBinary(void (*register_symbols)(Image *), const ImageWrapper *wrapper);
 EXPORT void __cudaRegisterFatBinaryEnd(const Image *image);
 EXPORT void __cudaRegisterFunction(const Image *image, const void *handle, const char *symbol);
 EXPORT void __cudaRegisterVar(const Image *image, void *shadow, const char *symbol);
@@ -27,6 +28,11 @@ Image *__cudaRegisterFatBinary(const ImageWrapper *wrapper) {
 
 Image *__hipRegisterFatBinary(const ImageWrapper *wrapper) {
   return registry_add_image(runtime_start(true)->registry, wrapper->blob);
+}
+
+// What objects with relocatable device code call instead, once src/compile has renamed the call.
+void __cudaRegisterLinkedBinary(void (*register_symbols)(Image *), const ImageWrapper *wrapper) {
+  register_symbols(__cudaRegisterFatBinary(wrapper));
 }
 
 // An image needs no finishing, and stays registered because destructors may still launch its kernels.

@@ -8,6 +8,7 @@
 #include <inttypes.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio_ext.h>
 #include <string.h>
 
 enum {
@@ -69,6 +70,13 @@ uint64_t grid_capacity(const Function *function, unsigned threads, size_t dynami
   return (uint64_t)occupancy_compute(limits, &query).blocks_per_sm * limits->sm_count;
 }
 
+// A time-out kills the program inside a kernel, and what it has printed must not go with it.
+static void save_output(void) {
+  if (ftrylockfile(stdout) != 0) return;
+  if (__fpending(stdout)) fflush(stdout);
+  funlockfile(stdout);
+}
+
 Grid *grid_new(const Launch *launch, const void *parameters) {
   const Function *function = launch->compiled->function;
   Grid *grid = g_malloc0(sizeof(Grid) + function->info->parameter_bytes);
@@ -84,6 +92,7 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
                             .arena = (uintptr_t)arena.start,
                             .arena_bytes = arena.bytes};
   g_mutex_init(&grid->lock);
+  save_output();
   record_launch_begin(launch->compiled->counters, grid->total);
   return grid;
 }
