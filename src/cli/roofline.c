@@ -166,9 +166,10 @@ int command_roofline(int argc, char **argv, GError **error) {
       !cli_add_devices(&arguments, options.hardware, devices, error) ||
       (options.all && !device_list_add(devices, DEVICE_LIST_ALL, error)) ||
       (devices->len == 0 && !device_list_add(devices, "h100", error)) ||
-      !read_description(options.contract_folder, &description, error) ||
-      !answer_all(devices, &question, answers, left_out, error))
+      !read_description(options.contract_folder, &description, error))
     return ERROR_INPUT;
+  question.peak_optional = devices->len == 1 && !options.svg_path && arguments.format != CLI_FORMAT_SVG;
+  if (!answer_all(devices, &question, answers, left_out, error)) return ERROR_INPUT;
   const RooflineReport report = {
       .answers = (const LlmAnswer *)answers->data,
       .answer_count = answers->len,

@@ -57,6 +57,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_free)
 void device_set(Device *device, DeviceField field, double value, const char *source, const char *note);
 void device_cite(Device *device, const char *source, const char *citation);
 #define DEVICE_SOURCE_MEASURED "measured"
+// No fact about the device: a figure that is only there so that programs can run on it.
+#define DEVICE_SOURCE_STAND_IN "stand-in"
 
 // The device as its file holds it.
 json_t *device_to_json(const Device *device);

@@ -150,6 +150,8 @@ static bool read_architecture(const Reader *reader, const json_t *root, Device *
   int major = 0, minor = 0;
   if (!architecture_parse(device->architecture, &vendor, &major, &minor))
     return refuse(reader, PATH("architecture"), "must be like sm_90 or gfx942, not '%s'", device->architecture);
+  // A measured CPU or FPGA is nobody's GPU, whatever architecture programs see on it.
+  if (json_object_get(root, "vendor") && device->vendor == DEVICE_VENDOR_OTHER) return true;
   if (json_object_get(root, "vendor") && vendor != device->vendor)
     return refuse(reader, PATH("vendor"), "does not go with the architecture %s", device->architecture);
   device->vendor = vendor;

@@ -70,7 +70,10 @@ static bool ends_line(const char *at) {
 
 static void scan_quoted(Scanner *scanner, GString *cell) {
   for (scanner->at++; *scanner->at; scanner->at++) {
-    if (*scanner->at == '"' && *++scanner->at != '"') return;
+    if (*scanner->at == '"') {
+      scanner->at++;
+      if (*scanner->at != '"') return; // or else it was doubled, and stands for one
+    }
     scanner->line += ends_line(scanner->at);
     g_string_append_c(cell, *scanner->at);
   }

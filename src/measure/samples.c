@@ -140,8 +140,18 @@ static bool is_remark(const CsvRow *row) {
   return filled == 1;
 }
 
+// A row of units under the header is harmless only if it agrees with the names.
+static bool repeats_units(const CsvRow *row, const Layout *layout) {
+  for (unsigned i = 0; i < layout->count; i++) {
+    const char *cell = csv_cell(row, layout->columns[i].index);
+    if (*cell && !g_str_equal(cell, "-") && unit_of(cell) != layout->units[i]) return false;
+  }
+  return true;
+}
+
 // Totals, lone remarks and what follows the last sample are left out, with a warning. Any other text is an error.
 static void drop_non_samples(CsvTable *table, const Layout *layout, Measurement *measurement) {
+  if (table->rows->len && repeats_units(table->rows->pdata[0], layout)) g_ptr_array_remove_index(table->rows, 0);
   unsigned end = table->rows->len;
   while (end > 0 && (is_summary(table->rows->pdata[end - 1]) || !has_number(table->rows->pdata[end - 1], layout)))
     end--;

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const char SOURCE_REPORTED[] = "reported";
+static const char SOURCE_REPORTED[] = "reported", SOURCE_BORROWED[] = "borrowed";
 
 typedef enum Quantity { GB_S, TFLOPS, NS, US } Quantity;
 
@@ -102,17 +102,17 @@ static bool is_needed_to_run(DeviceField field) {
 }
 
 static void borrow(Device *device, const Device *lender, bool everything) {
-  g_autofree char *source = g_strconcat("borrowed-from-", lender->id, NULL);
+  const char *source = everything ? SOURCE_BORROWED : DEVICE_SOURCE_STAND_IN;
   for (DeviceField field = 0; field < DEVICE_FIELD_COUNT; field++)
     if (device_has(lender, field) && !device_has(device, field) && (everything || is_needed_to_run(field)))
       device_set(device, field, device_value(lender, field), source, NULL);
-  g_autofree char *citation = g_strdup_printf("not measured: taken from the device file of %s", lender->name);
+  g_autofree char *citation = g_strdup_printf("not measured: taken from the device file of %s%s", lender->name,
+                                              everything ? "" : ", so that programs can run");
   device_cite(device, source, citation);
   if (device->architecture || !lender->architecture) return;
   device->architecture = g_strdup(lender->architecture);
-  device->vendor = lender->vendor;
-  device->note =
-      g_strdup_printf("The vendor and architecture are those of %s, which CUDA and HIP programs see.", lender->name);
+  if (everything) device->vendor = lender->vendor;
+  device->note = g_strdup_printf("The architecture is that of %s, for CUDA and HIP programs to see.", lender->name);
 }
 
 // The catalogue's entry for this very device, or else the one whose launch limits are likeliest to be its own.

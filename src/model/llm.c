@@ -25,7 +25,8 @@ static LlmCeilings find_ceilings(const Device *device, const LlmSetup *setup) {
       .compute_tok_s =
           gpus * device_value(device, setup->peak) * 1e12 / (LLM_OPS_PER_TOKEN * llm_params_used(&setup->shape, 1)),
   };
-  ceilings.bandwidth_bound = ceilings.bandwidth_tok_s < ceilings.compute_tok_s;
+  if (setup->lacks_peak) ceilings.compute_tok_s = NAN;
+  ceilings.bandwidth_bound = setup->lacks_peak || ceilings.bandwidth_tok_s < ceilings.compute_tok_s;
   ceilings.throughput_tok_s = fmin(ceilings.bandwidth_tok_s, ceilings.compute_tok_s);
   return ceilings;
 }
@@ -41,6 +42,7 @@ static double longest_context(const LlmSetup *setup, double bytes) {
 static LlmMemory find_memory(const Device *device, const LlmSetup *setup, double model_bytes) {
   double sequence_bytes = llm_kv_bytes(setup, setup->context_tokens),
          capacity = device_value(device, DEVICE_MEMORY_GIB);
+  if (g_strcmp0(device->figures[DEVICE_MEMORY_GIB].source, DEVICE_SOURCE_STAND_IN) == 0) capacity = 0;
   // A board of a few megabytes runs no such runtime.
   double runtime_bytes = capacity > 0 ? fmin(RUNTIME_BYTES_A_GPU, capacity * GIB / 8) : RUNTIME_BYTES_A_GPU;
   double fixed_bytes = model_bytes + setup->gpus * runtime_bytes;
@@ -156,6 +158,15 @@ bool llm_predict_with(const LlmCalibration *calibration, const Device *device, c
   answer->active_params = llm_params_used(&setup->shape, 1);
   answer->ceilings = find_ceilings(device, setup);
   answer->memory = find_memory(device, setup, answer->model_bytes);
+  if (setup->lacks_peak) {
+    answer->decode_tok_s = answer->prefill_tok_s = answer->first_token_s = (LlmRange){NAN, NAN, NAN};
+    answer->decode_point = answer->prefill_point = (LlmPoint){NAN, NAN};
+    answer->step = (LlmStep){NAN, NAN, NAN, NAN, NAN};
+    llm_note(&answer->notes,
+             "The device's file has no arithmetic peak, such as fp32_tflops, so arithmetic may set a lower "
+             "ceiling, and nothing is predicted.");
+    return true;
+  }
   add_notes(device, question, answer);
   const char *outside = outside_calibration(device, setup);
   answer->calibrated = !outside;

@@ -22,6 +22,8 @@ typedef struct LlmQuestion {
   double gpus, batch;
   double context_tokens;               // that each sequence holds
   double prompt_tokens, output_tokens; // of each request
+  bool peak_optional; // a device with no peak, such as one fitted from bytes and cycles, gets the bandwidth ceiling
+                      // alone
 } LlmQuestion;
 
 // The question as it was taken.
@@ -29,6 +31,7 @@ typedef struct LlmSetup {
   LlmShape shape;
   double bits, kv_bits;
   DeviceField peak;
+  bool lacks_peak; // then the compute ceiling and all that is predicted are NAN
   LlmEngine engine;
   bool tensor_parallel; // otherwise several GPUs split the layers, and work in turn
   double gpus, batch;

@@ -89,6 +89,8 @@ bool llm_set_up(const Device *device, const LlmQuestion *question, LlmSetup *set
   setup->peak = question->has_peak ? question->peak : native;
   setup->kv_bits = given_or(question->kv_bits, native == DEVICE_FP8_TFLOPS || native == DEVICE_FP4_TFLOPS ? 8 : 16);
   set_lengths(question, setup);
+  setup->lacks_peak = question->peak_optional && !question->has_peak && !device_has(device, setup->peak);
   return device_require(device, DEVICE_MEMORY_GB_S, "a roofline", error) &&
-         device_require(device, setup->peak, question->has_peak ? "this --peak" : "a roofline", error);
+         (setup->lacks_peak ||
+          device_require(device, setup->peak, question->has_peak ? "this --peak" : "a roofline", error));
 }

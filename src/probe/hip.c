@@ -1,10 +1,14 @@
 // AMD GPUs, through the HIP runtime of ROCm 5 or later. hipRTC, which comes with it, compiles the kernels for the
 // current device.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "module_driver.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
   ATTRIBUTE_CLOCK_KHZ = 5,
@@ -46,6 +50,16 @@ static Compiler open_compiler(void *library) {
   return compiler;
 }
 
+// The layout of hipDeviceProp_t changes between releases, but the compiled code always names its target.
+static void find_architecture(Description *description, const char *image, size_t bytes) {
+  static const char triple[] = "amdgcn-amd-amdhsa--";
+  const char *target = memmem(image, bytes, triple, strlen(triple));
+  if (!target) return;
+  target += strlen(triple);
+  (void)snprintf(description->architecture, sizeof description->architecture, "%.*s",
+                 (int)strspn(target, "gfx0123456789abcde"), target);
+}
+
 static void load_kernels(ModuleDriver *self) {
   Compiler compiler = open_compiler(self->library);
   Handle program = NULL;
@@ -62,9 +76,10 @@ static void load_kernels(ModuleDriver *self) {
     fail("hipRTC error %d while compiling the kernels", status);
   }
   if (compiler.code_size(program, &bytes) != 0) fail("hipRTC made no code");
-  self->image = allocate(bytes);
+  self->image = allocate(bytes + 1);
   if (compiler.code(program, self->image) != 0) fail("hipRTC made no code");
   compiler.destroy(&program);
+  find_architecture(&self->driver.description, self->image, bytes);
   module_driver_load(self, self->image);
 }
 

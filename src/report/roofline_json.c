@@ -26,9 +26,10 @@ static json_t *add_object(json_t *parent, const char *key) {
 
 static void add_hardware(const LlmAnswer *answer, json_t *hardware) {
   set(hardware, "bandwidth_gb_s", device_value(answer->device, DEVICE_MEMORY_GB_S));
-  set(hardware, "compute_gflops", device_value(answer->device, answer->setup.peak) * 1000);
+  set(hardware, "compute_gflops",
+      answer->setup.lacks_peak ? NAN : device_value(answer->device, answer->setup.peak) * 1000);
   set(hardware, "ops_per_token", LLM_OPS_PER_TOKEN);
-  set_text(hardware, "peak", peak_name(answer->setup.peak));
+  set_text(hardware, "peak", answer->setup.lacks_peak ? NULL : peak_name(answer->setup.peak));
   set_text(hardware, "id", answer->device->id);
   set_text(hardware, "name", answer->device->name);
 }

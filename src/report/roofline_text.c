@@ -73,6 +73,14 @@ static void append_workload(const LlmSetup *setup, GString *text) {
 
 static void append_ceilings(const LlmAnswer *answer, GString *text) {
   const LlmCeilings *ceilings = &answer->ceilings;
+  if (answer->setup.lacks_peak) {
+    g_string_append_printf(text,
+                           "Hardware  %s: %.6g GB/s\n\nCeilings (counted, for the weights alone)\n"
+                           "  Bandwidth    %s tok/s\n  Compute      unknown\n\n",
+                           answer->device->name, device_value(answer->device, DEVICE_MEMORY_GB_S),
+                           ceiling(ceilings->bandwidth_tok_s).text);
+    return;
+  }
   g_string_append_printf(text,
                          "Hardware  %s: %.6g GB/s, %.7g GFLOPS (the %s peak)\n\n"
                          "Ceilings (counted, for the weights alone)\n"
@@ -197,7 +205,7 @@ char *report_roofline_text(const RooflineReport *report) {
   } else {
     append_ceilings(first, text);
     append_memory(first, text);
-    append_prediction(first, text);
+    if (!first->setup.lacks_peak) append_prediction(first, text);
   }
   append_notes(report, text);
   return g_string_free(text, FALSE);

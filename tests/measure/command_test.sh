@@ -23,12 +23,19 @@ sed -n '/^#!\/bin\/sh/,/^done/p' "$root/docs/probe-protocol.md" >page.sh
 expect 0 'read memory +0\.4000 ±0\.0000 +8\.000 ±0\.000 +40\.00' "$gputwin" measure --probe 'sh page.sh'
 
 json array.json '.figures | .memory_gb_s.value == 3.2 and .memory_gb_s.source == "measured" and .fp16_tflops.value == 0.0128'
-json array.json '.figures | .lanes.source == "borrowed-from-h100" and .fp8_tflops == null'
+json array.json '.vendor == "other" and .figures.lanes.source == "stand-in" and .figures.fp8_tflops == null'
 expect 0 'Memory bandwidth +3\.2 ' "$gputwin" devices array.json
 "$gputwin" roofline --gpu array.json --params 1B --bits 8 --format json >roofline.json
-measured roofline.json '.bw_ceiling_tok_s | near(3.2)'
+measured roofline.json '(.bw_ceiling_tok_s | near(3.2)) and .fits == null and .calibrated == false'
+
+# Bytes and cycles alone give no peak, and still a ceiling.
+"$gputwin" measure --from s.csv --clock 1GHz --save bare.json >/dev/null
+"$gputwin" roofline --gpu bare.json --params 1B --bits 8 --format json >roofline.json
+measured roofline.json '(.throughput_ceiling_tok_s | near(3.99887)) and .compute_ceiling_tok_s == null and .expected_tok_s == null'
+expect 0 'Compute +unknown' "$gputwin" roofline --gpu bare.json --params 1B
+lacks 'nan|Expected'
 "$gputwin" measure --from s.csv --clock 1GHz --save like.json --like mi300x >/dev/null
-measured like.json '.architecture == "gfx942" and .figures.fp16_tflops.source == "borrowed-from-mi300x" and (.figures.memory_gb_s.value | near(3.99887))'
+measured like.json '.architecture == "gfx942" and .figures.fp16_tflops.source == "borrowed" and (.figures.memory_gb_s.value | near(3.99887))'
 
 expect 2 '--save needs --clock' "$gputwin" measure --from s.csv --save unclocked.json
 [[ ! -e unclocked.json ]] || fail "a device without rates was saved"

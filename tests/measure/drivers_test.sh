@@ -22,7 +22,7 @@ for backend in cuda hip; do
   STAND_IN_FAULT=crash expect 2 'ended by a signal' "${measure[@]}"
 done
 json cuda.json '.architecture == "sm_90" and .figures.lanes.value == 32'
-json hip.json '.vendor == "amd" and .figures.lanes.value == 64'
+json hip.json '.vendor == "amd" and .architecture == "gfx90a" and .figures.lanes.value == 64'
 STAND_IN_FAULT=no-compile expect 2 'hipRTC error 6' "${measure[@]}"
 has 'told to fail'
 

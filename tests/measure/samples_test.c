@@ -36,6 +36,7 @@ static void every_spelling_gives_the_same_line(void **state) {
       "bytes,cycles\r\n512,1128\r\n2048,1512\r\n1048576,263144\r\n\x1a",
       "bytes,cycles\r512,1128\r2048,1512\r1048576,263144\r",
       "sep=;\nCycles ; Bytes\n1128 ; 512\n1512;2048\n263144;1048576\n",
+      "bytes,cycles\n[B],-\n512,1128\n2048,1512\n1048576,263144",
       "bytes\tcycles\n512\t1128\n\n\t\n2048\t1512\n1048576\t263144\n",
       "bytes   cycles\n512     1128 \n 2048    1512\n1048576 263144\n",
       "Run of the 5\" board, in bytes,,\n\"unclosed,,\n,,\n,Size (B),Busy "
@@ -84,6 +85,7 @@ static void bad_tables_name_the_place_and_the_cause(void **state) {
       {"PK\3\4", "save the sheet as CSV"},
       {"512,1128\n2048,1512\n", "no row names the columns 'bytes'"},
       {"bytes,cycles (thousands)\n512,1\n2048,2\n", "no row names"},
+      {"bytes,cycles\nKiB,-\n1,2\n2,3\n", "s.csv:2:"},
       {"bytes,cycles\n", "no samples"},
       {"bytes,cycles\n512,1128\n512,1130\n", "only one size"},
       {"bytes,cycles\n512,1128\n2048,1000\n", "do not grow"},

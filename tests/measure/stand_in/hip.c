@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-static char code[4096];
+static char code[4096] = "amdgcn-amd-amdhsa--gfx90a:xnack-\n";
 static const char compile_log[] = "kernels.hip:1: error: the stand-in was told to fail\n";
 
 EXPORT const char *hipGetErrorName(int status) {
