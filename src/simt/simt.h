@@ -81,7 +81,11 @@ typedef struct SimtVariant {
   // Check every access against the arena. Otherwise those derived from simt_code_pointer_offsets() go unchecked.
   bool distrust_parameters;
   uint32_t stack_bytes; // for each thread, where the kernel recurses or calls through pointers
+  bool huge_grid;       // some side of the grid exceeds simt_ordinary_grid()
 } SimtVariant;
+
+// The most blocks along an axis for which a thread's index in the grid is known to fit an int.
+uint32_t simt_ordinary_grid(const SimtVariant *variant, int axis);
 
 // Compiles, or finds in memory or on disk. The code belongs to the program.
 const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant, GError **error);

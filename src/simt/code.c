@@ -1,0 +1,161 @@
+#include "simt/code.h"
+
+#include "simt/helpers.h"
+#include "simt/jit.h"
+#include "simt/program.h"
+
+#include <dlfcn.h>
+#include <string.h>
+#include <sys/stat.h>
+
+SimtCode *code_new(const SimtKernel *kernel, const SimtVariant *variant) {
+  SimtCode *code = g_new0(SimtCode, 1);
+  code->kernel = kernel;
+  code->variant = *variant;
+  code->info.tier = SIMT_TIER_FAST;
+  code->info.tier_reason = g_strdup("");
+  code->pointer_offsets = g_array_new(false, false, sizeof(uint32_t));
+  code->import_names = g_ptr_array_new_with_free_func(g_free);
+  code->sites = g_ptr_array_new_with_free_func(g_free);
+  return code;
+}
+
+void code_free(SimtCode *code) {
+  g_free((char *)code->info.tier_reason);
+  g_array_unref(code->pointer_offsets);
+  g_ptr_array_unref(code->import_names);
+  g_ptr_array_unref(code->sites);
+  if (code->object) g_bytes_unref(code->object);
+  g_free((void *)code->imports);
+  g_free(code);
+}
+
+const SimtCodeInfo *simt_code_info(const SimtCode *code) {
+  return &code->info;
+}
+
+const uint32_t *simt_code_pointer_offsets(const SimtCode *code, unsigned *count) {
+  *count = code->pointer_offsets->len;
+  return (const uint32_t *)code->pointer_offsets->data;
+}
+
+// Byte strings throughout, since file names need not be UTF-8.
+#define STORED_TYPE "(u^ayuutuuu@au@aay@aay@ay)"
+
+static GVariant *string_list(const GPtrArray *strings) {
+  return g_variant_new_bytestring_array((const char *const *)strings->pdata, strings->len);
+}
+
+static GBytes *store(const SimtCode *code) {
+  const SimtCodeInfo *info = &code->info;
+  g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
+      STORED_TYPE, info->tier, info->tier_reason, info->accesses, info->gathers, (guint64)info->private_bytes,
+      code->frame_bytes, code->shared_bytes, code->private_warps,
+      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, code->pointer_offsets->data, code->pointer_offsets->len, 4),
+      string_list(code->import_names), string_list(code->sites),
+      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code->object, true)));
+  return g_variant_get_data_as_bytes(stored);
+}
+
+static void restore_strings(GPtrArray *strings, GVariant *list) {
+  g_autofree char **items = g_variant_dup_bytestring_array(list, NULL);
+  for (char **item = items; *item; item++) g_ptr_array_add(strings, *item);
+}
+
+static void restore(SimtCode *code, GBytes *bytes) {
+  g_autoptr(GVariant) stored =
+      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("(uayuutuuuauaayaayay)"), bytes, false));
+  g_autoptr(GVariant) offsets = NULL, imports = NULL, sites = NULL, object = NULL;
+  SimtCodeInfo *info = &code->info;
+  g_free((char *)info->tier_reason);
+  g_variant_get(stored, STORED_TYPE, &info->tier, &info->tier_reason, &info->accesses, &info->gathers,
+                &info->private_bytes, &code->frame_bytes, &code->shared_bytes, &code->private_warps, &offsets, &imports,
+                &sites, &object);
+  gsize count = 0;
+  const uint32_t *first = g_variant_get_fixed_array(offsets, &count, sizeof *first);
+  g_array_append_vals(code->pointer_offsets, first, (guint)count);
+  restore_strings(code->import_names, imports);
+  restore_strings(code->sites, sites);
+  code->object = g_variant_get_data_as_bytes(object);
+}
+
+// Everything that affects the code: this build of the engine, LLVM, the processor, the options and the sources.
+static char *cache_key(const SimtCode *code) {
+  const SimtProgram *program = code->kernel->module->program;
+  const SimtVariant *variant = &code->variant;
+  Dl_info engine = {0};
+  struct stat file = {0};
+  if (!dladdr((void *)cache_key, &engine) || stat(engine.dli_fname, &file) != 0) (void)stat("/proc/self/exe", &file);
+  unsigned major = 0, minor = 0, patch = 0;
+  LLVMGetVersion(&major, &minor, &patch);
+  const Target *target = jit_target(program->jit);
+  g_autoptr(GString) text = g_string_new(NULL);
+  g_string_printf(text, "%ld %ld.%ld %u.%u.%u %s %s %u %d %d %ux%ux%u %d %d %u", file.st_size, file.st_mtim.tv_sec,
+                  file.st_mtim.tv_nsec, major, minor, patch, target->cpu, target->features, program->options.lanes,
+                  program->options.independent_lanes, program->options.tier, variant->block[0], variant->block[1],
+                  variant->block[2], variant->distrust_parameters, variant->huge_grid, variant->stack_bytes);
+  SimtModule *last = NULL;
+  EACH_ITEM (symbol, code->kernel->reached) {
+    SimtModule *owner = program_owner(program, symbol);
+    if (!owner->digest) owner->digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, owner->bitcode);
+    if (owner != last) g_string_append_printf(text, "\n%u %s", owner->index, owner->digest);
+    g_string_append_printf(text, " %s", ir_name(symbol));
+    last = owner;
+  }
+  return g_compute_checksum_for_string(G_CHECKSUM_SHA256, text->str, (gssize)text->len);
+}
+
+static void *find_import(const SimtProgram *program, const char *import) {
+  const char *name = import + 1;
+  const SimtVariable *variable = NULL;
+  switch ((ImportKind)*import) {
+  case IMPORT_VARIABLE: return (variable = g_hash_table_lookup(program->variables, name)) ? variable->address : NULL;
+  case IMPORT_HOST: return program->options.find_host_function(program->options.context, name);
+  case IMPORT_HELPER: return helper_find(name);
+  case IMPORT_MATH: return jit_math_function(program->jit, name);
+  }
+  return NULL;
+}
+
+static bool resolve_imports(SimtCode *code, GError **error) {
+  const SimtOptions *options = &code->kernel->module->program->options;
+  code->check_address = (CheckAddress)options->find_host_function(options->context, "check_address");
+  code->imports = g_new0(void *, code->import_names->len + 1);
+  for (guint i = 0; i < code->import_names->len; i++) {
+    const char *import = code->import_names->pdata[i];
+    code->imports[i] = find_import(code->kernel->module->program, import);
+    if (code->imports[i]) continue;
+    if (*import == IMPORT_VARIABLE)
+      return error_set(error, ERROR_INPUT, "the device variable %s is defined nowhere", program_short_name(import + 1));
+    return error_set(error, ERROR_INTERNAL, "the function %s is missing from %s", import + 1,
+                     *import == IMPORT_MATH ? "SLEEF (is it installed?)" : "the runtime");
+  }
+  return true;
+}
+
+static bool same_variant(const SimtVariant *one, const SimtVariant *other) {
+  return memcmp(one->block, other->block, sizeof one->block) == 0 && one->stack_bytes == other->stack_bytes &&
+         one->distrust_parameters == other->distrust_parameters && one->huge_grid == other->huge_grid;
+}
+
+const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant, GError **error) {
+  SimtProgram *program = kernel->module->program;
+  g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&program->lock);
+  EACH_ITEM (known, kernel->codes)
+    if (same_variant(&((SimtCode *)known)->variant, variant)) return known;
+  if (!program->jit && !(program->jit = jit_new(program->options.cpu, error))) return NULL;
+
+  g_autoptr(SimtCode) code = code_new(kernel, variant);
+  g_autofree char *key = cache_key(code), *symbol = g_strconcat("gputwin_", key, NULL);
+  Cache *cache = program->options.dump_stages ? NULL : program->options.cache;
+  g_autoptr(GBytes) stored = cache ? cache_get(cache, key) : NULL;
+  if (stored) {
+    restore(code, stored);
+  } else {
+    if (!code_compile(code, symbol, error)) return NULL;
+    if (cache) cache_put(cache, key, stored = store(code));
+  }
+  if (!resolve_imports(code, error) || !(code->entry = jit_load(program->jit, code->object, symbol, error))) return NULL;
+  g_ptr_array_add(kernel->codes, code);
+  return g_steal_pointer(&code);
+}

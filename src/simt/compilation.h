@@ -1,0 +1,50 @@
+// One kernel on its way from device IR to host code, and the stages that take it there (listed in pipeline.c).
+#pragma once
+
+#include "simt/code.h"
+#include "simt/dialect.h"
+#include "simt/program.h"
+#include "simt/target.h"
+
+typedef struct Compilation {
+  Ir ir;
+  const SimtKernel *source;
+  const SimtOptions *options;
+  const SimtVariant *variant;
+  const Target *target;
+  unsigned lanes, threads, warps;
+  bool from_nvptx; // otherwise AMDGCN; only normalising may care
+  Value kernel;    // the scalar function, which takes a pointer to the packed parameters
+  Value emitted;   // the function that runs one warp, once vectorised
+  SimtCode *code;  // collects what the runner needs to know
+} Compilation;
+
+// Every stage has this form. One that cannot handle an instruction leaves a refusal in its place and goes on.
+typedef bool (*Stage)(Compilation *compilation, GError **error);
+
+bool normalise(Compilation *compilation, GError **error);
+bool inline_calls(Compilation *compilation, GError **error);
+bool stack_calls(Compilation *compilation, GError **error);
+bool fuse_multiply_adds(Compilation *compilation, GError **error);
+bool specialise(Compilation *compilation, GError **error);
+bool expand_copies(Compilation *compilation, GError **error);
+bool split_into_scalars(Compilation *compilation, GError **error);
+bool place_private_memory(Compilation *compilation, GError **error);
+bool legalise(Compilation *compilation, GError **error);
+bool mark_polls(Compilation *compilation, GError **error);
+bool vectorise(Compilation *compilation, GError **error);
+bool cut_regions(Compilation *compilation, GError **error);
+
+bool has_polls(const Compilation *compilation);
+
+// Parts of normalise(). Each returns the dialect's value for the call before which the builder stands, a call without
+// a result if that has none, or NULL if it does not know the call.
+Value translate_vendor_intrinsic(Compilation *compilation, Value call);
+// Replaces or refuses a call of inline assembly.
+void translate_assembly(Compilation *compilation, Value call);
+
+// A float-to-integer conversion with a GPU's results.
+Value build_saturating_conversion(const Compilation *compilation, Value real, Type integer, bool is_signed);
+
+// Keeps the first reason given.
+void require_general_tier(Compilation *compilation, const char *reason, Value instruction);
