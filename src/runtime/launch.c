@@ -85,10 +85,12 @@ static bool trusts_pointers(const SimtCode *code, const char *parameters) {
   return true;
 }
 
-static Compiled *find_code(Function *function, dim3 block, const char *parameters) {
+static Compiled *find_code(Function *function, dim3 grid, dim3 block, const char *parameters) {
   Registry *registry = runtime_get()->registry;
   const size_t stack_bytes = MAX(STACK_FACTOR * function->gpu->config.limits[cudaLimitStackSize], LEAST_STACK_BYTES);
   SimtVariant variant = {.block = {block.x, block.y, block.z}, .stack_bytes = (uint32_t)stack_bytes};
+  variant.huge_grid = grid.x > simt_ordinary_grid(&variant, 0) || grid.y > simt_ordinary_grid(&variant, 1) ||
+                      grid.z > simt_ordinary_grid(&variant, 2);
   Compiled *compiled = registry_compile(registry, function, &variant);
   if (trusts_pointers(compiled->code, parameters)) return compiled;
   variant.distrust_parameters = true;
@@ -106,7 +108,7 @@ cudaError_t launch_prepare(const LaunchRequest *request, Operation *operation) {
     REQUIRE(request->arguments && request->arguments[i], cudaErrorInvalidValue);
     if (parameters) memcpy(parameters + info->parameters[i].offset, request->arguments[i], info->parameters[i].bytes);
   }
-  Launch launch = {.compiled = find_code(function, request->block, parameters),
+  Launch launch = {.compiled = find_code(function, request->grid, request->block, parameters),
                    .grid = {request->grid.x, request->grid.y, request->grid.z},
                    .shared_bytes = (uint32_t)request->shared_bytes,
                    .cooperative = request->cooperative};

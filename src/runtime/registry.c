@@ -178,12 +178,8 @@ bool registry_variable(Registry *registry, const Gpu *gpu, const void *shadow, S
 }
 
 static Compiled *find_compiled(const Function *function, const SimtVariant *wanted) {
-  for (Compiled *compiled = function->compiled; compiled; compiled = compiled->next) {
-    const SimtVariant *variant = &compiled->variant;
-    if (memcmp(variant->block, wanted->block, sizeof wanted->block) == 0 &&
-        variant->distrust_parameters == wanted->distrust_parameters && variant->stack_bytes == wanted->stack_bytes)
-      return compiled;
-  }
+  for (Compiled *compiled = function->compiled; compiled; compiled = compiled->next)
+    if (simt_same_variant(&compiled->variant, wanted)) return compiled;
   return NULL;
 }
 

@@ -133,7 +133,7 @@ static bool resolve_imports(SimtCode *code, GError **error) {
   return true;
 }
 
-static bool same_variant(const SimtVariant *one, const SimtVariant *other) {
+bool simt_same_variant(const SimtVariant *one, const SimtVariant *other) {
   return memcmp(one->block, other->block, sizeof one->block) == 0 && one->stack_bytes == other->stack_bytes &&
          one->distrust_parameters == other->distrust_parameters && one->huge_grid == other->huge_grid;
 }
@@ -142,7 +142,7 @@ const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant,
   SimtProgram *program = kernel->module->program;
   g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&program->lock);
   EACH_ITEM (known, kernel->codes)
-    if (same_variant(&((SimtCode *)known)->variant, variant)) return known;
+    if (simt_same_variant(&((SimtCode *)known)->variant, variant)) return known;
   if (!program->jit && !(program->jit = jit_new(program->options.cpu, error))) return NULL;
 
   g_autoptr(SimtCode) code = code_new(kernel, variant);

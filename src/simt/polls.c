@@ -5,6 +5,8 @@
 #include "simt/cfg.h"
 #include "simt/compilation.h"
 
+#include <llvm-c/DebugInfo.h>
+
 // The nodes [first, end). A cycle with several ways in is taken to span all nodes between its ends.
 typedef struct Loop {
   const Cfg *cfg;

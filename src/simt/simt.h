@@ -84,6 +84,8 @@ typedef struct SimtVariant {
   bool huge_grid;       // some side of the grid exceeds simt_ordinary_grid()
 } SimtVariant;
 
+bool simt_same_variant(const SimtVariant *one, const SimtVariant *other);
+
 // The most blocks along an axis for which a thread's index in the grid is known to fit an int.
 uint32_t simt_ordinary_grid(const SimtVariant *variant, int axis);
 

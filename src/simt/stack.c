@@ -2,8 +2,7 @@
 // becomes a jump and a return a switch on the number of the call, so later stages see one function and no calls.
 #include "simt/compilation.h"
 
-// Our frames hold more than a GPU compiler's would, so a program that fits its stack there needs slack here.
-enum { STACK_SLACK = 8, SMALLEST_STACK_BYTES = 32768, FRAME_ALIGNMENT = 16 };
+enum { FRAME_ALIGNMENT = 16 };
 
 typedef struct Frame {
   uint64_t bytes; // starts with the number of the call to return to
@@ -178,7 +177,7 @@ bool stack_calls(Compilation *compilation, GError **error) {
   g_autoptr(GHashTable) frames = g_hash_table_new_full(NULL, NULL, NULL, frame_free);
   ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(compilation->kernel)));
   Stack stack = {ir, LLVMBuildAlloca(ir->builder, ir->pointer, ""), NULL, frames};
-  uint64_t bytes = MAX((uint64_t)compilation->variant->stack_bytes * STACK_SLACK, SMALLEST_STACK_BYTES);
+  uint64_t bytes = compilation->variant->stack_bytes;
   EACH_ITEM (function, functions) {
     Frame *frame = build_frame(&stack, function);
     merge_returns(&stack, function, frame);
