@@ -64,8 +64,8 @@ SimtBlock *simt_block_new(const SimtCode *code, const SimtLaunch *launch, void *
       .arena_bytes = launch->arena_bytes,
       .check_address = code->check_address,
   };
-  block->runner =
-      (WarpRunner){(StepWarp)code->entry, &block->context, code->frame_bytes, options->lanes, options->independent_lanes};
+  block->runner = (WarpRunner){(StepWarp)code->entry, &block->context, code->frame_bytes, options->lanes,
+                               options->independent_lanes};
   if (code->kernel->info.parameter_bytes) memcpy(memory, launch->parameters, code->kernel->info.parameter_bytes);
   return block;
 }

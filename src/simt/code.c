@@ -155,7 +155,8 @@ const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant,
     if (!code_compile(code, symbol, error)) return NULL;
     if (cache) cache_put(cache, key, stored = store(code));
   }
-  if (!resolve_imports(code, error) || !(code->entry = jit_load(program->jit, code->object, symbol, error))) return NULL;
+  if (!resolve_imports(code, error) || !(code->entry = jit_load(program->jit, code->object, symbol, error)))
+    return NULL;
   g_ptr_array_add(kernel->codes, code);
   return g_steal_pointer(&code);
 }

@@ -16,12 +16,12 @@ struct SimtCode {
   const SimtKernel *kernel;
   SimtVariant variant;
   SimtCodeInfo info;
-  uint32_t frame_bytes;        // for each warp
-  uint32_t shared_bytes;       // before the dynamic part
-  uint32_t private_warps;      // warps that need private memory at the same time
-  GArray *pointer_offsets;     // uint32_t
-  GPtrArray *import_names;     // char *
-  GPtrArray *sites;            // on the general tier, "file:line" for each block that begins with a stop
+  uint32_t frame_bytes;    // for each warp
+  uint32_t shared_bytes;   // before the dynamic part
+  uint32_t private_warps;  // warps that need private memory at the same time
+  GArray *pointer_offsets; // uint32_t
+  GPtrArray *import_names; // char *
+  GPtrArray *sites;        // on the general tier, "file:line" for each block that begins with a stop
   GBytes *object;
   void **imports;
   CheckAddress check_address;

@@ -142,7 +142,8 @@ Value emit_for_each_lane(Emitter *emitter, Type type, LaneBody body, void *data)
   LLVMBuildBr(ir->builder, loop);
   ir_at_end(ir, loop);
   Value remaining = ir_phi(ir, all, before, NULL, NULL);
-  Value results = type == ir->none ? NULL : ir_phi(ir, LLVMConstNull(emit_vector_type(emitter, type)), before, NULL, NULL);
+  Value results =
+      type == ir->none ? NULL : ir_phi(ir, LLVMConstNull(emit_vector_type(emitter, type)), before, NULL, NULL);
   Value lane = ir_simple_intrinsic(ir, "llvm.cttz", VALUES(remaining, ir_int(ir->i1, 1)));
   Value result = body(emitter, lane, data);
   Value updated = results ? LLVMBuildInsertElement(ir->builder, results, result, lane, "") : NULL;

@@ -93,15 +93,18 @@ static Value saturate(const Emitter *emitter, Value real, Type integer, bool to_
   const Ir *ir = emitter->ir;
   LLVMBuilderRef builder = ir->builder;
   const unsigned bits = LLVMGetIntTypeWidth(LLVMGetElementType(integer));
-  if (LLVMGetElementType(LLVMTypeOf(real)) != ir->f64) real = LLVMBuildFPCast(builder, real, like(emitter, real, ir->f32), "");
+  if (LLVMGetElementType(LLVMTypeOf(real)) != ir->f64)
+    real = LLVMBuildFPCast(builder, real, like(emitter, real, ir->f32), "");
   Type type = LLVMTypeOf(real);
   const double limit = ldexp(1, (int)bits - to_signed);
   Value highest = to_signed ? ir_op_int(ir, LLVMLShr, ir_int(integer, -1), 1) : ir_int(integer, -1);
   Value lowest = ir_op_int(ir, LLVMXor, highest, -1);
   Value result = LLVMBuildCast(builder, to_signed ? LLVMFPToSI : LLVMFPToUI, real, integer, "");
   result = ir_select(ir, LLVMBuildFCmp(builder, LLVMRealOGE, real, ir_real(type, limit), ""), highest, result);
-  result = ir_select(ir, LLVMBuildFCmp(builder, LLVMRealULE, real, ir_real(type, to_signed ? -limit : 0), ""), lowest, result);
-  return to_signed ? ir_select(ir, LLVMBuildFCmp(builder, LLVMRealUNO, real, real, ""), ir_int(integer, 0), result) : result;
+  result = ir_select(ir, LLVMBuildFCmp(builder, LLVMRealULE, real, ir_real(type, to_signed ? -limit : 0), ""), lowest,
+                     result);
+  return to_signed ? ir_select(ir, LLVMBuildFCmp(builder, LLVMRealUNO, real, real, ""), ir_int(integer, 0), result)
+                   : result;
 }
 
 static Value call_intrinsic(Emitter *emitter, Value call, Value *operands, Type result) {

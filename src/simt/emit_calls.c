@@ -25,8 +25,8 @@ static Value call_math(Emitter *emitter, Value call, Value *operands, bool vecto
   for (unsigned piece = 0; piece < pieces; piece++) {
     Value arguments[2];
     for (unsigned i = 0; i < count; i++) arguments[i] = emit_slice(emitter, operands[i], piece * width, width);
-    results[piece] =
-        ir_call_pointer(ir, emit_import(emitter, IMPORT_MATH, symbol), LLVMVectorType(element, width), arguments, count);
+    results[piece] = ir_call_pointer(ir, emit_import(emitter, IMPORT_MATH, symbol), LLVMVectorType(element, width),
+                                     arguments, count);
     ir_add_attribute(ir, results[piece], LLVMAttributeFunctionIndex, "memory", 0);
   }
   Value result = emit_concatenation(emitter, results, pieces);
@@ -51,8 +51,9 @@ static Value memory_space(const Emitter *emitter, Value address, Type type) {
   Value shared_bytes = emit_context_field(emitter, ir->i32, offsetof(BlockContext, shared_bytes));
   Value is_shared = lies_in(emitter, address, emit_context_field(emitter, ir->i64, offsetof(BlockContext, shared)),
                             ir_resize(ir, shared_bytes, ir->i64));
-  Value is_private = lies_in(emitter, address, emit_context_field(emitter, ir->i64, offsetof(BlockContext, private_memory)),
-                             ir_int(ir->i64, private_bytes_of_warp(emitter) * emitter->compilation->code->private_warps));
+  Value is_private =
+      lies_in(emitter, address, emit_context_field(emitter, ir->i64, offsetof(BlockContext, private_memory)),
+              ir_int(ir->i64, private_bytes_of_warp(emitter) * emitter->compilation->code->private_warps));
   return ir_select(ir, is_shared, ir_int(type, 1), ir_select(ir, is_private, ir_int(type, 2), ir_int(type, 0)));
 }
 
@@ -84,7 +85,8 @@ Value emit_pure_primitive(Emitter *emitter, Value call, Value *operands, bool ve
   case PRIMITIVE_MEMORY_SPACE:
     return memory_space(emitter, operands[0], vectors ? emit_vector_type(emitter, ir->i32) : ir->i32);
   default: {
-    const size_t field = primitive == PRIMITIVE_GRID_SIZE ? offsetof(BlockContext, grid) : offsetof(BlockContext, block_index);
+    const size_t field =
+        primitive == PRIMITIVE_GRID_SIZE ? offsetof(BlockContext, grid) : offsetof(BlockContext, block_index);
     return emit_context_field(emitter, ir->i32, field + sizeof(uint32_t) * LLVMConstIntGetZExtValue(operands[0]));
   }
   }
@@ -137,7 +139,8 @@ static void add_votes(Emitter *emitter, Value call) {
 // A value that all active lanes share. On the general tier other lanes may have had another, so it counts as varying.
 static Lanes common_value(const Emitter *emitter, Value call, Value scalar) {
   const Shape shape = shape_of(emitter->shapes, call);
-  return shape.groups ? (Lanes){shape, .bases = {scalar}} : (Lanes){.vector = emit_splat(emitter, scalar, emitter->lanes)};
+  return shape.groups ? (Lanes){shape, .bases = {scalar}}
+                      : (Lanes){.vector = emit_splat(emitter, scalar, emitter->lanes)};
 }
 
 Lanes emit_effect_primitive(Emitter *emitter, Value call) {
@@ -147,10 +150,12 @@ Lanes emit_effect_primitive(Emitter *emitter, Value call) {
     return (Lanes){.vector = call_host(emitter, call, ir_callee_name(call) + strlen(DIALECT_HOST_PREFIX), false)};
   case PRIMITIVE_UNSUPPORTED: return (Lanes){.vector = call_host(emitter, call, "unsupported", true)};
   case PRIMITIVE_TRAP: return (Lanes){.vector = call_host(emitter, call, "trap", true)};
-  case PRIMITIVE_ACTIVE_LANES: return common_value(emitter, call, ir_resize(ir, emit_bits(emitter, emitter->mask), ir->i64));
+  case PRIMITIVE_ACTIVE_LANES:
+    return common_value(emitter, call, ir_resize(ir, emit_bits(emitter, emitter->mask), ir->i64));
   case PRIMITIVE_BARRIER_VOTES:
-    return common_value(emitter, call,
-                        ir_load(ir, ir->i32, ir_offset_int(ir, emitter->context, offsetof(BlockContext, last_votes)), 4));
+    return common_value(
+        emitter, call,
+        ir_load(ir, ir->i32, ir_offset_int(ir, emitter->context, offsetof(BlockContext, last_votes)), 4));
   case PRIMITIVE_BARRIER_VOTE: add_votes(emitter, call); return (Lanes){0};
   case PRIMITIVE_BARRIER: ir_call(ir, EMIT_SUSPEND, ir->none, NULL, 0); return (Lanes){0};
   default: return emit_warp_operation(emitter, call);

@@ -108,12 +108,13 @@ static Value load_window(const Access *access, const Window *window, Value start
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
   const unsigned width = LLVMGetVectorSize(LLVMTypeOf(mask));
-  if (window->used == 1) return emit_splat(emitter, load_scalar(access, address_if_active(emitter, start, mask)), width);
+  if (window->used == 1)
+    return emit_splat(emitter, load_scalar(access, address_if_active(emitter, start, mask)), width);
   Type type = LLVMVectorType(access->element, window->length);
   Value wanted = element_mask(access, window, mask), pointer = as_pointer(ir, start);
   Value loaded = emit_is_full(wanted) ? ir_load(ir, type, pointer, 1)
-                                               : ir_intrinsic(ir, "llvm.masked.load", (Type[]){type, ir->pointer}, 2,
-                                                              VALUES(pointer, wanted, LLVMConstNull(type)));
+                                      : ir_intrinsic(ir, "llvm.masked.load", (Type[]){type, ir->pointer}, 2,
+                                                     VALUES(pointer, wanted, LLVMConstNull(type)));
   return window->contiguous ? loaded : emit_shuffle_by(emitter, loaded, NULL, window->element_of, width);
 }
 
@@ -130,7 +131,8 @@ static void store_window(const Access *access, const Window *window, Value start
   if (emit_is_full(wanted))
     ir_store(ir, values, pointer, 1);
   else
-    ir_intrinsic(ir, "llvm.masked.store", (Type[]){LLVMTypeOf(values), ir->pointer}, 2, VALUES(values, pointer, wanted));
+    ir_intrinsic(ir, "llvm.masked.store", (Type[]){LLVMTypeOf(values), ir->pointer}, 2,
+                 VALUES(values, pointer, wanted));
 }
 
 static Value access_windows(const Access *access, unsigned width, Value mask) {
@@ -159,8 +161,9 @@ static Value access_by_helper(const Access *access) {
   g_autofree char *name = g_strdup_printf("%s%u", access->stored ? "scatter" : "gather", access->bytes);
   Value addresses = emit_in_buffer(emitter, 0, lanes_vector(emitter, &access->address));
   Value values = emit_in_buffer(emitter, 1, access->stored);
-  ir_call_pointer(ir, emit_import(emitter, IMPORT_HELPER, name), ir->none,
-                  VALUES(emitter->context, addresses, values, active_bits(emitter), emit_site(emitter, access->source)));
+  ir_call_pointer(
+      ir, emit_import(emitter, IMPORT_HELPER, name), ir->none,
+      VALUES(emitter->context, addresses, values, active_bits(emitter), emit_site(emitter, access->source)));
   return access->stored ? NULL : ir_load(ir, LLVMVectorType(access->element, emitter->lanes), values, 64);
 }
 
@@ -314,8 +317,8 @@ void emit_store(Emitter *emitter, Value store) {
     Value stored = ir_store(ir, last_active_value(emitter, &values), as_pointer(ir, access.address.bases[0]), 1);
     LLVMSetVolatile(stored, LLVMGetVolatile(store) || LLVMGetOrdering(store));
   } else {
-    access.stored =
-        LLVMBuildBitCast(ir->builder, lanes_vector(emitter, &values), LLVMVectorType(access.element, emitter->lanes), "");
+    access.stored = LLVMBuildBitCast(ir->builder, lanes_vector(emitter, &values),
+                                     LLVMVectorType(access.element, emitter->lanes), "");
     access_lanes(&access);
   }
   if (LLVMGetOrdering(store) == LLVMAtomicOrderingSequentiallyConsistent)
@@ -345,6 +348,7 @@ Value emit_atomic(Emitter *emitter, Value atomic) {
   Value wide = ir_load(ir, emit_vector_type(emitter, ir->i64), results, 64);
   Value old = LLVMBuildBitCast(ir->builder, ir_resize(ir, wide, integers), type, "");
   if (!swaps) return old;
-  Value pair = LLVMBuildInsertValue(ir->builder, LLVMGetPoison(emit_vector_type(emitter, LLVMTypeOf(atomic))), old, 0, "");
+  Value pair =
+      LLVMBuildInsertValue(ir->builder, LLVMGetPoison(emit_vector_type(emitter, LLVMTypeOf(atomic))), old, 0, "");
   return LLVMBuildInsertValue(ir->builder, pair, ir_compare(ir, LLVMIntEQ, wide, expected), 1, "");
 }

@@ -125,7 +125,8 @@ Lanes *emit_new_variable(Emitter *emitter, Value source) {
   const Shape shape = variable->shape = shape_of(emitter->shapes, source);
   for (unsigned i = 0; i < shape.groups; i++)
     variable->bases[i] = new_slot(emitter, emit_scalar_type(emitter, LLVMTypeOf(source)));
-  if (!shape.groups || shape.guarded) variable->vector = new_slot(emitter, emit_vector_type(emitter, LLVMTypeOf(source)));
+  if (!shape.groups || shape.guarded)
+    variable->vector = new_slot(emitter, emit_vector_type(emitter, LLVMTypeOf(source)));
   if (shape.guarded) variable->guard = new_slot(emitter, emitter->ir->i1);
   return variable;
 }
@@ -140,7 +141,8 @@ Lanes emit_read(const Emitter *emitter, const Lanes *variable, Value source) {
   Lanes lanes = {.shape = variable->shape};
   for (unsigned i = 0; i < lanes.shape.groups; i++)
     lanes.bases[i] = read_slot(emitter, emit_scalar_type(emitter, LLVMTypeOf(source)), variable->bases[i]);
-  if (variable->vector) lanes.vector = read_slot(emitter, emit_vector_type(emitter, LLVMTypeOf(source)), variable->vector);
+  if (variable->vector)
+    lanes.vector = read_slot(emitter, emit_vector_type(emitter, LLVMTypeOf(source)), variable->vector);
   if (variable->guard) lanes.guard = read_slot(emitter, emitter->ir->i1, variable->guard);
   return lanes;
 }

@@ -9,8 +9,8 @@ static Value permute_piece(const Emitter *emitter, Value *pieces, unsigned count
   if (width == 8 && count == 1) return ir_intrinsic(ir, "llvm.x86.avx2.permd", NULL, 0, VALUES(pieces[0], sources));
   Value low = permute_piece(emitter, pieces, count / 2, sources);
   Value high = permute_piece(emitter, pieces + count / 2, count / 2, sources);
-  return ir_select(ir, ir_compare_int(ir, LLVMIntEQ, ir_op_int(ir, LLVMAnd, sources, count / 2 * (int64_t)width), 0), low,
-                   high);
+  return ir_select(ir, ir_compare_int(ir, LLVMIntEQ, ir_op_int(ir, LLVMAnd, sources, count / 2 * (int64_t)width), 0),
+                   low, high);
 }
 
 static Value fetch_for_lane(Emitter *emitter, Value lane, void *data) {
@@ -42,7 +42,8 @@ static Lanes shuffle(Emitter *emitter, Value call) {
   Lanes result = {.shape = shape_of(emitter->shapes, call)};
   for (unsigned i = 0; i < result.shape.groups; i++) {
     Value source = lanes_at(emitter, &sources, i * emitter->lanes / result.shape.groups);
-    result.bases[i] = LLVMBuildExtractElement(ir->builder, values, ir_op_int(ir, LLVMAnd, source, emitter->lanes - 1), "");
+    result.bases[i] =
+        LLVMBuildExtractElement(ir->builder, values, ir_op_int(ir, LLVMAnd, source, emitter->lanes - 1), "");
   }
   if (!result.shape.groups) result.vector = permute(emitter, values, lanes_vector(emitter, &sources));
   return result;

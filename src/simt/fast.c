@@ -112,8 +112,11 @@ void emit_fast_tier(Compilation *compilation, const Shapes *shapes) {
   g_autofree Block *entries = g_new(Block, count + 1);
   g_autofree Value *waiting = g_new(Value, count);
   g_autoptr(GHashTable) arriving = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  FastTier tier = {
-      .cfg = shapes->cfg, .frontiers = &shapes->frontiers, .entries = entries, .waiting = waiting, .arriving = arriving};
+  FastTier tier = {.cfg = shapes->cfg,
+                   .frontiers = &shapes->frontiers,
+                   .entries = entries,
+                   .waiting = waiting,
+                   .arriving = arriving};
   compilation->code->private_warps = has_barrier(shapes->cfg) ? compilation->warps : 1;
   emitter_open(&tier.emitter, compilation, shapes, ir->i32);
   tier.whole_warp = emit_entry_mask(&tier.emitter);

@@ -19,7 +19,7 @@ static uint64_t *set_of(const Frontiers *frontiers, uint64_t *sets, int node) {
 void frontiers_init(Frontiers *frontiers, const Cfg *cfg) {
   const size_t nodes = (size_t)cfg->count + 1, words = nodes / 64 + 1;
   *frontiers = (Frontiers){
-      cfg, words, g_new0(uint64_t, nodes * words), g_new0(bool, nodes), g_new0(bool, nodes), g_new0(bool, nodes)};
+      cfg, words, g_new0(uint64_t, nodes *words), g_new0(bool, nodes), g_new0(bool, nodes), g_new0(bool, nodes)};
 }
 
 void frontiers_clear(Frontiers *frontiers) {

@@ -155,7 +155,8 @@ static void emit_branch(GeneralTier *tier, const CfgNode *node) {
     shortcut(tier, to[0], ir_int(ir->i1, 1));
     write_active_lanes(tier, offsetof(Warp, position), positions_of(tier, 2 * to[0]));
   } else {
-    Value taken = emit_active(emitter, emit_vector(emitter, LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block))));
+    Value taken =
+        emit_active(emitter, emit_vector(emitter, LLVMGetCondition(LLVMGetBasicBlockTerminator(node->block))));
     Value ways[] = {taken, ir_op(ir, LLVMXor, emitter->mask, taken)};
     for (int i = 0; i < 2; i++) write_phis(tier, node->block, tier->cfg->nodes[to[i]].block, ways[i]);
     for (int i = 0; i < 2; i++) shortcut(tier, to[i], LLVMBuildNot(ir->builder, emit_any(emitter, ways[1 - i]), ""));

@@ -19,8 +19,8 @@ struct Jit {
 static const struct {
   const char *name;
   unsigned vector_bits;
-} NAMED_CPUS[] = {{"x86-64", 128},         {"x86-64-v2", 128}, {"x86-64-v3", 256}, {"haswell", 256}, {"znver2", 256},
-                  {"skylake-avx512", 512}, {"x86-64-v4", 512}, {"znver4", 512}};
+} NAMED_CPUS[] = {{"x86-64", 128}, {"x86-64-v2", 128},      {"x86-64-v3", 256}, {"haswell", 256},
+                  {"znver2", 256}, {"skylake-avx512", 512}, {"x86-64-v4", 512}, {"znver4", 512}};
 
 static void report_fatal_error(const char *reason) {
   (void)fprintf(stderr, "gputwin: internal fault in code generation: %s\n", reason);

@@ -59,7 +59,8 @@ static void legalise_access(const Ir *ir, Value access) {
   const bool atomic = LLVMIsAAtomicCmpXchgInst(access) || LLVMGetOrdering(access) != LLVMAtomicOrderingNotAtomic;
   if (!is_lane_type(ir, type))
     dialect_refuse(ir, access, "long double and 128-bit floating point");
-  else if (LLVMIsAAtomicRMWInst(access) && ir_is_float(type) && LLVMGetAtomicRMWBinOp(access) != LLVMAtomicRMWBinOpXchg &&
+  else if (LLVMIsAAtomicRMWInst(access) && ir_is_float(type) &&
+           LLVMGetAtomicRMWBinOp(access) != LLVMAtomicRMWBinOpXchg &&
            (bits < 32 || LLVMGetAtomicRMWBinOp(access) > LLVMAtomicRMWBinOpFMin))
     dialect_refuse(ir, access, "this floating-point atomic builtin on %u bits", bits);
   else if (bits == 8 || bits == 16 || bits == 32 || bits == 64)

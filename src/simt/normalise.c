@@ -126,8 +126,9 @@ static Value pack_printf(const Ir *ir, Value call) {
 }
 
 static bool is_hint(const char *name) {
-  static const char *const hints[] = {"llvm.lifetime.", "llvm.invariant.start", "llvm.invariant.end", "llvm.prefetch",
-                                      "llvm.var.annotation", "llvm.experimental.noalias", "llvm.stack"};
+  static const char *const hints[] = {"llvm.lifetime.", "llvm.invariant.start", "llvm.invariant.end",
+                                      "llvm.prefetch",  "llvm.var.annotation",  "llvm.experimental.noalias",
+                                      "llvm.stack"};
   for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
     if (g_str_has_prefix(name, hints[i])) return true;
   return false;

@@ -59,20 +59,13 @@ static const struct {
   const char *name;
   Stage run;
 } STAGES[] = {
-    {"link", link_kernel},
-    {"normalise", normalise},
-    {"inline", inline_calls},
-    {"stack", stack_calls},
-    {"fuse", fuse_multiply_adds},
-    {"specialise", specialise},
-    {"optimise", optimise},
-    {"copies", expand_copies},
-    {"scalars", split_into_scalars},
-    {"private", place_private_memory},
-    {"legalise", legalise},
-    {"polls", mark_polls},
-    {"vectorise", vectorise},
-    {"tidy", tidy},
+    {"link", link_kernel},           {"normalise", normalise},
+    {"inline", inline_calls},        {"stack", stack_calls},
+    {"fuse", fuse_multiply_adds},    {"specialise", specialise},
+    {"optimise", optimise},          {"copies", expand_copies},
+    {"scalars", split_into_scalars}, {"private", place_private_memory},
+    {"legalise", legalise},          {"polls", mark_polls},
+    {"vectorise", vectorise},        {"tidy", tidy},
     {"regions", cut_regions},
 };
 
@@ -106,8 +99,9 @@ static bool write_dump(const Compilation *compilation, const char *stage, const 
     (void)fprintf(stderr, "; %s after %s\n%.*s\n", kernel, stage, (int)length, text);
     return true;
   }
-  g_autofree char *path = g_strdup_printf("%s/%.120s.%08x.%ux%ux%u.%s.%s", directory, kernel, g_str_hash(kernel), block[0],
-                                          block[1], block[2], stage, strcmp(stage, ASSEMBLY_STAGE) == 0 ? "s" : "ll");
+  g_autofree char *path =
+      g_strdup_printf("%s/%.120s.%08x.%ux%ux%u.%s.%s", directory, kernel, g_str_hash(kernel), block[0], block[1],
+                      block[2], stage, strcmp(stage, ASSEMBLY_STAGE) == 0 ? "s" : "ll");
   g_autoptr(GError) failure = NULL;
   g_mkdir_with_parents(directory, 0777);
   return g_file_set_contents(path, text, (gssize)length, &failure) ||
@@ -132,7 +126,8 @@ static bool run_stage(Compilation *compilation, size_t index, GError **error) {
   return !broken;
 }
 
-static GBytes *generate(const Compilation *compilation, LLVMModuleRef module, LLVMCodeGenFileType form, GError **error) {
+static GBytes *generate(const Compilation *compilation, LLVMModuleRef module, LLVMCodeGenFileType form,
+                        GError **error) {
   char *message = NULL;
   LLVMMemoryBufferRef buffer = NULL;
   if (LLVMTargetMachineEmitToMemoryBuffer(compilation->target->machine, module, form, &message, &buffer)) {
@@ -160,7 +155,8 @@ static bool run_stages(Compilation *compilation, const char *symbol, GError **er
   if (wants_dump(compilation, ASSEMBLY_STAGE) && !dump_assembly(compilation, error)) return false;
   const gint64 start = g_get_monotonic_time();
   compilation->code->object = generate(compilation, compilation->ir.module, LLVMObjectFile, error);
-  g_debug("%s: machine code took %.1f ms", compilation->source->info.name, (double)(g_get_monotonic_time() - start) / 1e3);
+  g_debug("%s: machine code took %.1f ms", compilation->source->info.name,
+          (double)(g_get_monotonic_time() - start) / 1e3);
   return compilation->code->object != NULL;
 }
 

@@ -116,7 +116,8 @@ SimtModule *program_owner(const SimtProgram *program, Value symbol) {
 }
 
 Value program_resolve(const SimtProgram *program, Value symbol) {
-  while (LLVMIsAGlobalAlias(symbol)) symbol = ir_strip_offsets(&program->ir, LLVMAliasGetAliasee(symbol), &(int64_t){0});
+  while (LLVMIsAGlobalAlias(symbol))
+    symbol = ir_strip_offsets(&program->ir, LLVMAliasGetAliasee(symbol), &(int64_t){0});
   const bool merged = LLVMIsAGlobalVariable(symbol) && !is_local(symbol) && !LLVMIsGlobalConstant(symbol) &&
                       LLVMGetLinkage(symbol) != LLVMExternalLinkage;
   if (!merged && !LLVMIsDeclaration(symbol)) return symbol;

@@ -13,9 +13,9 @@ struct SimtProgram {
   SimtOptions options;
   GStringChunk *strings;
   GMutex lock;
-  GPtrArray *modules; // SimtModule
-  guint read_count;   // the modules before this one are parsed and their variables placed
-  Ir ir;              // holds the parsed modules' context
+  GPtrArray *modules;    // SimtModule
+  guint read_count;      // the modules before this one are parsed and their variables placed
+  Ir ir;                 // holds the parsed modules' context
   GHashTable *exports;   // name -> first definition with external linkage
   GHashTable *variables; // full name -> SimtVariable
   Jit *jit;

@@ -13,8 +13,8 @@ typedef struct Cutter {
   Compilation *compilation;
   const Ir *ir;
   Cfg *cfg;
-  Block *restores;     // for each node that follows a barrier, where a warp that resumes there starts
-  int *marks;          // for each node, the last value found to be live on entry
+  Block *restores; // for each node that follows a barrier, where a warp that resumes there starts
+  int *marks;      // for each node, the last value found to be live on entry
 } Cutter;
 
 static bool is_invariant_load(const Ir *ir, Value value) {
@@ -204,7 +204,8 @@ static Value build_block_function(const Compilation *compilation, bool has_barri
   Value own_region = LLVMBuildGEP2(ir->builder, ir->i32, regions, &warp, 1, "");
   Value frame = ir_offset(ir, frames, ir_op_int(ir, LLVMMul, warp, compilation->code->frame_bytes));
   Value region = has_barriers ? ir_load(ir, ir->i32, own_region, 4) : ir_int(ir->i32, 0);
-  region = ir_call_pointer(ir, compilation->emitted, ir->i32, VALUES(context, ir_resize(ir, warp, ir->i32), frame, region));
+  region =
+      ir_call_pointer(ir, compilation->emitted, ir->i32, VALUES(context, ir_resize(ir, warp, ir->i32), frame, region));
   if (has_barriers) ir_store(ir, region, own_region, 4);
   Value next = ir_op_int(ir, LLVMAdd, warp, 1), still_common = ir_op(ir, LLVMAnd, common, region);
   LLVMAddIncoming(warp, &next, &each, 1);

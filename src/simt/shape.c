@@ -128,8 +128,8 @@ static Shape linear_rule(const Operation *operation) {
   const bool scales = (opcode == LLVMMul || opcode == LLVMShl) && operation->has_constant;
   const bool copies = opcode == LLVMTrunc || opcode == LLVMFreeze || opcode == LLVMAddrSpaceCast ||
                       ((opcode == LLVMPtrToInt || opcode == LLVMPtrToAddr) && operation->bits <= 64) ||
-                      (opcode == LLVMIntToPtr && LLVMTypeOf(LLVMGetOperand(operation->instruction, 0)) ==
-                                                     operation->shapes->compilation->ir.i64);
+                      (opcode == LLVMIntToPtr &&
+                       LLVMTypeOf(LLVMGetOperand(operation->instruction, 0)) == operation->shapes->compilation->ir.i64);
   const bool inverts = opcode == LLVMXor && operation->has_constant && operation->constant == -1;
   if (!sums && !scales && !copies && !inverts && opcode != LLVMSub) return VARYING;
   uint64_t offsets[MOST_LANES];
@@ -267,8 +267,8 @@ static Shape phi_rule(const Shapes *shapes, Value phi) {
 static Shape infer(Shapes *shapes, Value instruction) {
   const Ir *ir = &shapes->compilation->ir;
   const unsigned operands = (unsigned)LLVMGetNumOperands(instruction);
-  Operation operation = {shapes, instruction, ir_opcode(instruction), shapes->compilation->lanes, .left = UNIFORM,
-                         .right = UNIFORM};
+  Operation operation = {shapes,          instruction,     ir_opcode(instruction), shapes->compilation->lanes,
+                         .left = UNIFORM, .right = UNIFORM};
   if (operation.opcode == LLVMPHI) return phi_rule(shapes, instruction);
   operation.bits = ir_bits(ir, LLVMTypeOf(operation.opcode == LLVMICmp ? LLVMGetOperand(instruction, 0) : instruction));
   operation.left = shape_of(shapes, LLVMGetOperand(instruction, 0));

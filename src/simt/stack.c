@@ -49,8 +49,8 @@ static void move_into_frame(const Stack *stack, Value value, uint64_t offset, Ty
     }
     ir_before(ir, user);
     Value address = slot(stack, (int64_t)offset);
-    Value moved = loaded ? ir_load(ir, loaded, address, 4)
-                         : LLVMBuildPointerCast(ir->builder, address, LLVMTypeOf(value), "");
+    Value moved =
+        loaded ? ir_load(ir, loaded, address, 4) : LLVMBuildPointerCast(ir->builder, address, LLVMTypeOf(value), "");
     for (int i = 0; i < LLVMGetNumOperands(user); i++)
       if (LLVMGetOperand(user, i) == value) LLVMSetOperand(user, i, moved);
   }
@@ -158,7 +158,8 @@ static void move_blocks(Compilation *compilation, Value function) {
   for (Block block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetFirstBasicBlock(function)) {
     EACH_INSTRUCTION (instruction, block) {
       const Primitive primitive = dialect_primitive(instruction);
-      if (primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT || dialect_is_warp_operation(primitive))
+      if (primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT ||
+          dialect_is_warp_operation(primitive))
         require_general_tier(compilation, "a function that is not inlined synchronises", instruction);
     }
     LLVMRemoveBasicBlockFromParent(block);

@@ -66,7 +66,8 @@ static bool evaluate(const SimtProgram *program, Value constant, uint64_t *bits)
   } else if (opcode == LLVMPtrToInt || opcode == LLVMIntToPtr || opcode == LLVMTrunc || opcode == LLVMBitCast) {
     if (!evaluate(program, LLVMGetOperand(constant, 0), bits)) return false;
   } else if (opcode == LLVMAdd || opcode == LLVMSub) {
-    if (!evaluate(program, LLVMGetOperand(constant, 0), bits) || !evaluate(program, LLVMGetOperand(constant, 1), &other))
+    if (!evaluate(program, LLVMGetOperand(constant, 0), bits) ||
+        !evaluate(program, LLVMGetOperand(constant, 1), &other))
       return false;
     *bits += opcode == LLVMAdd ? other : -other;
   } else {
