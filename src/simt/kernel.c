@@ -151,8 +151,6 @@ static void rename_for_linking(const SimtProgram *program, Value original, Value
 static bool link_module(const SimtModule *module, Ir *ir, GError **error) {
   LLVMModuleRef copy = module_parse(module, ir->context, true, error);
   if (!copy) return false;
-  LLVMSetTarget(copy, "");
-  LLVMSetDataLayout(copy, IR_DATA_LAYOUT);
   Value twin = LLVMGetFirstFunction(copy);
   EACH_FUNCTION (function, module->parsed) {
     if (!g_str_has_prefix(ir_name(function), "llvm.")) {
@@ -192,5 +190,6 @@ bool kernel_link(const SimtKernel *kernel, Ir *ir, GError **error) {
   }
   EACH_ITEM (module, modules)
     if (!link_module(module, ir, error)) return false;
+  LLVMSetTarget(ir->module, ""); // so that no pass applies what it knows of a GPU
   return true;
 }
