@@ -1,5 +1,5 @@
-// The accelerator kernels, written once for OpenCL, CUDA and HIP. OpenCL and HIP compile this text at run time; for CUDA
-// make-ptx.sh turns it into the two .ptx files, which the driver compiles. It includes no header and uses no barrier.
+// The accelerator kernels, written once for OpenCL, CUDA and HIP. OpenCL and HIP compile this text at run time. For
+// CUDA, make-ptx.sh turns it into the two .ptx files, which the driver compiles. It includes no header and no barrier.
 // Every kernel has the same parameters: the buffers a, b and out, and the numbers x, y and z. gpu.h has the constants
 // that the host must agree on.
 
@@ -157,7 +157,9 @@ PEAK_KERNEL(probe_peak_fp64, double, Fp64, FMA_FP64)
     if (THREAD >= x * y) return;                                                                                       \
     uint row = THREAD / y, column = THREAD % y;                                                                        \
     float sum = 0;                                                                                                     \
-    _Pragma("unroll 1") for (uint k = 0; k < z; k++) sum = FMA_FP32(widen(a, row * z + k), widen(b, k * y + column), sum); \
+    _Pragma("unroll 1") for (uint k = 0; k < z; k++) {                                                                 \
+      sum = FMA_FP32(widen(a, row * z + k), widen(b, k * y + column), sum);                                            \
+    }                                                                                                                  \
     ((GLOBAL float *)out)[THREAD] = sum;                                                                               \
   }
 MATMUL_KERNEL(probe_matmul_fp32, FROM_FP32)
@@ -167,16 +169,17 @@ MATMUL_KERNEL(probe_matmul_bf16, FROM_BF16)
 #endif
 
 // The 16-bit peaks are those of the matrix units: x times, 8 independent instructions of 128 FLOPs a lane.
+typedef VECTOR_OF(float, 4) Sums;
 #define MATRIX_KERNEL(name, multiply_add)                                                                              \
   KERNEL(name) {                                                                                                       \
     uint operand = 0x2c002c00u + y * LANE;                                                                             \
-    VECTOR_OF(float, 4) sums[8];                                                                                       \
+    Sums sums[8];                                                                                                      \
     _Pragma("unroll") for (uint i = 0; i < 8; i++) sums[i] = (float)i;                                                 \
     _Pragma("unroll 1") for (uint step = 0; step < x; step++) {                                                        \
       _Pragma("unroll") for (uint i = 0; i < 8; i++) multiply_add(sums[i], operand);                                   \
     }                                                                                                                  \
     _Pragma("unroll") for (uint i = 1; i < 8; i++) sums[0] += sums[i];                                                 \
-    if (sums[0].x < 0) *(VECTOR_OF(float, 4) *)out = sums[0];                                                          \
+    if (sums[0].x < 0) *(Sums *)out = sums[0];                                                                         \
   }
 
 #if defined(__CUDA__) && defined(MATRIX_UNITS_ONLY)
@@ -188,11 +191,14 @@ MATMUL_KERNEL(probe_matmul_bf16, FROM_BF16)
 #define MMA_FP16(sum, operand) MMA("f16", sum, operand)
 #define MMA_BF16(sum, operand) MMA("bf16", sum, operand)
 #elif defined(__HIP__) && (defined(__gfx90a__) || defined(__gfx942__) || defined(__gfx950__))
-#define FOUR(type, operand) __builtin_bit_cast(VECTOR_OF(type, 4), (VECTOR_OF(uint, 2))(operand))
+typedef VECTOR_OF(uint, 2) TwoWords; // older compilers take a vector type only from a typedef
+typedef VECTOR_OF(_Float16, 4) FourFp16;
+typedef VECTOR_OF(short, 4) FourBf16;
+#define FOUR(type, operand) __builtin_bit_cast(type, (TwoWords)(operand))
 #define MMA_FP16(sum, operand)                                                                                         \
-  sum = __builtin_amdgcn_mfma_f32_16x16x16f16(FOUR(_Float16, operand), FOUR(_Float16, operand), sum, 0, 0, 0)
+  sum = __builtin_amdgcn_mfma_f32_16x16x16f16(FOUR(FourFp16, operand), FOUR(FourFp16, operand), sum, 0, 0, 0)
 #define MMA_BF16(sum, operand)                                                                                         \
-  sum = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(FOUR(short, operand), FOUR(short, operand), sum, 0, 0, 0)
+  sum = __builtin_amdgcn_mfma_f32_16x16x16bf16_1k(FOUR(FourBf16, operand), FOUR(FourBf16, operand), sum, 0, 0, 0)
 #endif
 #ifdef MMA_FP16
 MATRIX_KERNEL(probe_peak_fp16, MMA_FP16)

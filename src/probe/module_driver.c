@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { STATUS_NO_DEVICE = 100 }; // in both
+enum { STATUS_NO_DEVICE = 100, STATUS_INVALID_DEVICE = 101 }; // in both; ROCm 5 gives the second for the first
 
 static const char *const vendor_names[] = {"CUDA", "HIP"};
 
@@ -102,7 +102,7 @@ static void pick_device(ModuleDriver *self, unsigned index) {
   int count = 0;
   int status = self->init(0);
   if (status == 0) status = self->device_count(&count);
-  if (status != 0 && status != STATUS_NO_DEVICE)
+  if (status != 0 && status != STATUS_NO_DEVICE && status != STATUS_INVALID_DEVICE)
     fail_unsupported("the %s driver is installed but does not start: error %d (%s)", vendor, status,
                      self->error_name(self, status));
   if (count <= 0) fail_unsupported("the %s driver is installed but finds no GPU", vendor);
