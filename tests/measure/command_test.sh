@@ -34,6 +34,13 @@ measured roofline.json '(.bw_ceiling_tok_s | near(3.2)) and .fits == null and .c
 measured roofline.json '(.throughput_ceiling_tok_s | near(3.99887)) and .compute_ceiling_tok_s == null and .expected_tok_s == null'
 expect 0 'Compute +unknown' "$gputwin" roofline --gpu bare.json --params 1B
 lacks 'nan|Expected'
+echo '__global__ void kernel() {}' >kernel.cu
+GPUTWIN_GPU=bare.json "$gputwin" cc -c kernel.cu -o kernel.o || fail "cc does not take a saved device"
+
+# A device of the catalogue lends what was not measured on it.
+sed 's/My board/NVIDIA H100 80GB HBM3/' page.sh >known.sh
+"$gputwin" measure --probe 'sh known.sh' --save known.json >/dev/null
+json known.json '.vendor == "nvidia" and .figures.memory_gb_s.value == 0.4 and .figures.fp8_tflops.source == "borrowed"'
 "$gputwin" measure --from s.csv --clock 1GHz --save like.json --like mi300x >/dev/null
 measured like.json '.architecture == "gfx942" and .figures.fp16_tflops.source == "borrowed" and (.figures.memory_gb_s.value | near(3.99887))'
 
