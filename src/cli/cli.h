@@ -45,7 +45,9 @@ bool cli_parse_positive(const char *option, const char *text, double *value, GEr
 bool cli_has_terminal(void);
 
 // device_list_add() for each of `names`, which ends with NULL or is NULL.
-bool cli_add_devices(const CliArguments *arguments, char *const *names, GPtrArray *devices, GError **error);
+bool cli_add_devices(char *const *names, GPtrArray *devices, GError **error);
+// Fails if `path`, the value of `option` or NULL, is the file of one of the devices.
+bool cli_spare_devices(const char *option, const char *path, const GPtrArray *devices, GError **error);
 
 // These write a report to the --report file or to standard output. Neither frees it.
 bool cli_write_text(const CliArguments *arguments, const char *report, GError **error);

@@ -19,8 +19,8 @@ int command_devices(int argc, char **argv, GError **error) {
   bool listing = arguments.operand_count == 0 && !options;
   g_autoptr(GPtrArray) devices = device_list_new();
   if (listing ? !device_list_add(devices, DEVICE_LIST_ALL, error)
-              : !cli_add_devices(&arguments, arguments.operands, devices, error) ||
-                    !cli_add_devices(&arguments, options, devices, error))
+              : !cli_add_devices(arguments.operands, devices, error) || !cli_add_devices(options, devices, error) ||
+                    !cli_spare_devices("--report", arguments.report_path, devices, error))
     return ERROR_INPUT;
   if (arguments.format == CLI_FORMAT_JSON) {
     g_autoptr(json_t) report = report_devices_json(devices);
@@ -34,11 +34,17 @@ int command_devices(int argc, char **argv, GError **error) {
   return cli_write_text(&arguments, text, error) ? 0 : ERROR_INPUT;
 }
 
-bool cli_add_devices(const CliArguments *arguments, char *const *names, GPtrArray *devices, GError **error) {
-  for (; names && *names; names++) {
-    if (arguments->report_path && file_is_same(*names, arguments->report_path))
-      return error_set(error, ERROR_INPUT, "--report would overwrite the input %s", *names);
+bool cli_add_devices(char *const *names, GPtrArray *devices, GError **error) {
+  for (; names && *names; names++)
     if (!device_list_add(devices, *names, error)) return false;
+  return true;
+}
+
+bool cli_spare_devices(const char *option, const char *path, const GPtrArray *devices, GError **error) {
+  for (unsigned i = 0; path && i < devices->len; i++) {
+    const Device *device = devices->pdata[i];
+    if (device->path && file_is_same(device->path, path))
+      return error_set(error, ERROR_INPUT, "%s would overwrite the input %s", option, path);
   }
   return true;
 }

@@ -87,23 +87,22 @@ static bool read_question(const Options *options, LlmQuestion *question, GError 
          llm_check_question(question, error);
 }
 
-static bool is_inside(const char *path, const char *folder) {
-  g_autofree char *parent = g_path_get_dirname(path);
-  return file_is_same(parent, folder);
-}
-
-// The model's and the contract's folders hold inputs whose names are not known here.
-static bool check_output(const char *option, const char *path, const Options *options, GError **error) {
+// A model's folder holds inputs whose names are not known here, so all files of their kinds are spared.
+static bool check_output(const char *option, const char *path, const Options *options, const GPtrArray *devices,
+                         GError **error) {
   if (!path || !g_file_test(path, G_FILE_TEST_EXISTS)) return true;
   g_autofree char *name = g_path_get_basename(path);
-  bool is_input =
-      g_str_equal(name, "config.json") || strstr(name, ".safetensors") || g_str_has_suffix(name, ".gguf") ||
-      (options->model && file_is_same(path, options->model)) ||
-      (options->contract_folder && is_inside(path, options->contract_folder) && g_str_has_suffix(name, ".yaml"));
-  char **lists[] = {options->devices, options->hardware};
-  for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-    for (char **device = lists[i]; device && *device; device++) is_input |= file_is_same(path, *device);
-  return !is_input || error_set(error, ERROR_INPUT, "%s would overwrite the input %s", option, path);
+  bool is_input = g_str_equal(name, "config.json") || g_str_equal(name, ROOFLINE_CONTRACT_ID ".yaml") ||
+                  g_str_has_suffix(name, ".safetensors") || g_str_has_suffix(name, ".index.json") ||
+                  g_str_has_suffix(name, ".gguf") || (options->model && file_is_same(path, options->model));
+  if (is_input) return error_set(error, ERROR_INPUT, "%s would overwrite the input %s", option, path);
+  return cli_spare_devices(option, path, devices, error);
+}
+
+static bool choose_devices(const Options *options, GPtrArray *devices, GError **error) {
+  return cli_add_devices(options->devices, devices, error) && cli_add_devices(options->hardware, devices, error) &&
+         (!options->all || device_list_add(devices, DEVICE_LIST_ALL, error)) &&
+         (devices->len > 0 || device_list_add(devices, "h100", error));
 }
 
 static bool read_description(const char *folder, char **description, GError **error) {
@@ -160,12 +159,9 @@ int command_roofline(int argc, char **argv, GError **error) {
   g_autoptr(GPtrArray) left_out = g_ptr_array_new_with_free_func(g_free);
   g_autoptr(GArray) answers = g_array_new(FALSE, FALSE, sizeof(LlmAnswer));
   if (!parse_options(argc, argv, &options, &arguments, error) || !read_question(&options, &question, error) ||
-      !check_output("--report", arguments.report_path, &options, error) ||
-      !check_output("--svg", options.svg_path, &options, error) ||
-      !cli_add_devices(&arguments, options.devices, devices, error) ||
-      !cli_add_devices(&arguments, options.hardware, devices, error) ||
-      (options.all && !device_list_add(devices, DEVICE_LIST_ALL, error)) ||
-      (devices->len == 0 && !device_list_add(devices, "h100", error)) ||
+      !choose_devices(&options, devices, error) ||
+      !check_output("--report", arguments.report_path, &options, devices, error) ||
+      !check_output("--svg", options.svg_path, &options, devices, error) ||
       !read_description(options.contract_folder, &description, error))
     return ERROR_INPUT;
   question.peak_optional = devices->len == 1 && !options.svg_path && arguments.format != CLI_FORMAT_SVG;

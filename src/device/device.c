@@ -34,6 +34,7 @@ void device_free(Device *device) {
   }
   g_hash_table_unref(device->sources);
   g_strfreev(device->aliases);
+  g_free(device->path);
   g_free(device->note);
   g_free(device->architecture);
   g_free(device->driver_name);

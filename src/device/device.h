@@ -25,6 +25,7 @@ typedef struct Device {
   char *driver_name;  // as the properties report it: "NVIDIA H100 80GB HBM3"
   char *architecture; // "sm_90" or "gfx942"; NULL for what runs neither CUDA nor HIP
   char *note;         // may be NULL
+  char *path;         // of the file that it was read from; NULL for a built-in or a new one
   char **aliases;     // ends with NULL
   DeviceVendor vendor;
   DeviceFigure figures[DEVICE_FIELD_COUNT];

@@ -231,11 +231,11 @@ Device *device_read_file(const char *path, GError **error) {
   size_t bytes = file ? fread(text, 1, LARGEST_FILE_BYTES, file) : 0;
   int cause = !file || ferror(file) ? errno : 0;
   if (file) (void)fclose(file);
-  if (cause != 0)
-    error_set(error, ERROR_INPUT, "cannot read the device file %s: %s", path, g_strerror(cause));
-  else if (bytes == LARGEST_FILE_BYTES)
-    error_set(error, ERROR_INPUT, "%s is too large for a device file", path);
-  else
-    return device_parse(text, bytes, path, error);
-  return NULL;
+  if (cause != 0 || bytes == LARGEST_FILE_BYTES) {
+    error_set(error, ERROR_INPUT, "cannot read the device file %s: %s", path, g_strerror(cause ? cause : EFBIG));
+    return NULL;
+  }
+  Device *device = device_parse(text, bytes, path, error);
+  if (device) device->path = g_strdup(path);
+  return device;
 }

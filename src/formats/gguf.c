@@ -236,21 +236,30 @@ static void describe_attention(const Gguf *gguf, LlmShape *shape) {
   shape->windowed_layers = round(share * shape->layers);
 }
 
+// A header that lacks one of these still gives the weights, and the layers are left to be guessed.
+static bool describe_layers(const Gguf *gguf, const char *path, LlmShape *shape, GError **error) {
+  static const char *const names[] = {"block_count", "embedding_length", "attention.head_count"};
+  double values[G_N_ELEMENTS(names)];
+  bool complete = true;
+  for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+    values[i] = setting(gguf, names[i], NAN);
+    complete &= !isnan(values[i]);
+    if (values[i] < 1)
+      return error_set(error, ERROR_INPUT, "%s: %s.%s is below 1", path, shape->architecture, names[i]);
+  }
+  if (!complete) return true;
+  shape->layers = values[0];
+  shape->hidden = values[1];
+  shape->heads = values[2];
+  describe_attention(gguf, shape);
+  return true;
+}
+
 static bool describe(const Gguf *gguf, const char *path, LlmShape *shape, GError **error) {
   if (llm_is_other_family(shape->architecture))
     return llm_refuse_architecture(path, shape, "general.architecture", error);
   if (shape->params == 0) return error_set(error, ERROR_INPUT, "%s holds no weights", path);
-  if (!*shape->architecture) return error_set(error, ERROR_INPUT, "%s lacks general.architecture", path);
-  const struct {
-    const char *name;
-    double *value;
-  } needed[] = {
-      {"block_count", &shape->layers}, {"embedding_length", &shape->hidden}, {"attention.head_count", &shape->heads}};
-  for (size_t i = 0; i < G_N_ELEMENTS(needed); i++)
-    if ((*needed[i].value = setting(gguf, needed[i].name, 0)) < 1)
-      return error_set(error, ERROR_INPUT, "%s: %s.%s is missing or below 1", path, shape->architecture,
-                       needed[i].name);
-  describe_attention(gguf, shape);
+  if (!describe_layers(gguf, path, shape, error)) return false;
   shape->max_context_tokens = fmax(setting(gguf, "context_length", 0), 0);
   shape->experts = setting(gguf, "expert_count", 0);
   if (shape->experts > 1)

@@ -66,6 +66,20 @@ static bool is_gemma3(const LlmShape *shape) {
   return is_one_of(shape, KEYS("gemma3", "gemma3_text"));
 }
 
+// Whether the feed-forward part has two matrices, not three.
+static bool is_ungated(const LlmShape *shape) {
+  return is_one_of(shape, KEYS("gpt2", "gptj", "gpt_neo", "gpt_neox", "gpt_bigcode", "opt", "bloom", "falcon", "mpt",
+                               "phi", "starcoder2", "nemotron", "codegen", "persimmon", "arcee", "apertus"));
+}
+
+static bool is_known(const LlmShape *shape) {
+  for (const char *const *family = KEYS("llama", "mistral", "mixtral", "qwen", "gemma", "deepseek", "phi", "gpt_oss",
+                                        "cohere", "olmo", "granite", "glm", "kimi", "internlm", "smollm");
+       *family; family++)
+    if (g_str_has_prefix(shape->architecture, *family)) return true;
+  return is_ungated(shape);
+}
+
 static const char *unsupported_sign(const Config *config, const LlmShape *shape) {
   const char *key = NULL;
   if (find(config,
@@ -136,9 +150,7 @@ static double count_expert_layers(Config *config, const LlmShape *shape) {
 
 // Returns the parameters of all layers' feed-forward parts, or 0 if the file has no size for them.
 static double read_feed_forward(Config *config, LlmShape *shape) {
-  bool ungated =
-      is_one_of(shape, KEYS("gpt2", "gptj", "gpt_neo", "gpt_neox", "gpt_bigcode", "opt", "bloom", "falcon", "mpt",
-                            "phi", "starcoder2", "nemotron", "codegen", "persimmon", "arcee", "apertus"));
+  bool ungated = is_ungated(shape);
   double per_unit = shape->hidden * (ungated ? 2 : 3);
   double width =
       size(config, KEYS("intermediate_size", "ffn_hidden_size", "ffn_dim", "n_inner"), ungated ? 4 * shape->hidden : 0);
@@ -247,6 +259,8 @@ bool hf_config_read(const char *path, bool needs_params, LlmShape *shape, GError
     read_sizes(&config, needs_params, shape);
   if (needs_params && json_object_get(root, "vision_config"))
     llm_note(&shape->notes, "Only the language model is counted, not the vision tower.");
+  if (needs_params && !is_known(shape))
+    llm_note(&shape->notes, "This model_type is not known, so its parameters are counted as a Llama's would be.");
   json_decref(root);
   if (!config.error) return true;
   g_propagate_error(error, config.error);

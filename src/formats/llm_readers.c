@@ -52,8 +52,7 @@ json_t *llm_read_json(const char *path, const char *what, GError **error) {
 
 void llm_set_architecture(LlmShape *shape, const char *name) {
   g_strlcpy(shape->architecture, name ? name : "", sizeof shape->architecture);
-  for (char *c = shape->architecture; *c; c++)
-    if (!g_ascii_isprint(*c)) *c = '?';
+  for (char *c = g_strstrip(shape->architecture); *c; c++) *c = g_ascii_isprint(*c) ? g_ascii_tolower(*c) : '?';
 }
 
 double llm_window_period(const char *architecture) {

@@ -3,6 +3,7 @@
 // names.
 #include "formats/cursor.h"
 #include "formats/llm_readers.h"
+#include "formats/safetensors_header.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,47 +13,11 @@ enum { LARGEST_HEADER_BYTES = 32 << 20, USUAL_HEAD_DIM = 128 };
 typedef struct Totals {
   double params, bytes, expert_params, embedding_params, vision_params;
   double layers, hidden, query_width, key_width;
+  double data_bytes; // of the file being read
   bool has_output, packed, cut_short;
 } Totals;
 
-typedef struct Tensor {
-  const char *name;
-  double elements, rows, columns, bytes, end;
-} Tensor;
-
-// 0 for a type from after this was written, whose size then goes unchecked.
-static double dtype_bits(const char *dtype) {
-  if (g_str_equal(dtype, "BOOL")) return 8;
-  return (double)g_ascii_strtoull(dtype + strcspn(dtype, "0123456789"), NULL, 10);
-}
-
-static bool is_count(const json_t *value) {
-  double number = json_number_value(value);
-  return json_is_number(value) && number >= 0 && number <= 1e15 && number == floor(number);
-}
-
-// Returns what is wrong with the entry, or NULL.
-static const char *parse_tensor(const json_t *entry, Tensor *tensor) {
-  const char *dtype = json_string_value(json_object_get(entry, "dtype"));
-  const json_t *shape = json_object_get(entry, "shape"), *offsets = json_object_get(entry, "data_offsets");
-  if (!dtype || !json_is_array(shape) || json_array_size(offsets) != 2) return "lacks its dtype, shape or data_offsets";
-  if (!is_count(json_array_get(offsets, 0)) || !is_count(json_array_get(offsets, 1))) return "has absurd data_offsets";
-  tensor->end = json_number_value(json_array_get(offsets, 1));
-  tensor->bytes = tensor->end - json_number_value(json_array_get(offsets, 0));
-  tensor->rows = json_number_value(json_array_get(shape, 0));
-  tensor->columns = json_number_value(json_array_get(shape, 1));
-  tensor->elements = 1;
-  for (size_t i = 0; i < json_array_size(shape); i++) {
-    tensor->elements *= json_number_value(json_array_get(shape, i));
-    if (!is_count(json_array_get(shape, i)) || tensor->elements > 1e15) return "has an absurd shape";
-  }
-  double bits = dtype_bits(dtype);
-  if (tensor->bytes < 0 || (bits > 0 && ceil(tensor->elements * bits / 8) != tensor->bytes))
-    return "has data_offsets that do not match its shape";
-  return NULL;
-}
-
-static bool name_has(const Tensor *tensor, const char *const *parts) {
+static bool name_has(const SafeTensor *tensor, const char *const *parts) {
   for (; *parts; parts++)
     if (strstr(tensor->name, *parts)) return true;
   return false;
@@ -60,17 +25,24 @@ static bool name_has(const Tensor *tensor, const char *const *parts) {
 
 #define NAME_HAS(tensor, ...) name_has(tensor, (const char *const[]){__VA_ARGS__, NULL})
 
-static void add_tensor(const Tensor *tensor, Totals *totals) {
+static void add_tensor(const SafeTensor *tensor, void *context) {
+  Totals *totals = context;
   totals->bytes += tensor->bytes;
-  if (NAME_HAS(tensor, "qweight", "weight_packed", "_blocks", ".absmax")) totals->packed = true;
-  // Scales and stored masks take room but are not parameters.
-  if (NAME_HAS(tensor, "_scale", ".scales", ".attn.bias", "inv_freq")) return;
+  totals->cut_short |= tensor->end > totals->data_bytes;
+  if (!g_str_has_suffix(tensor->name, ".weight")) {
+    totals->packed |= NAME_HAS(tensor, "qweight", "weight_packed", "_blocks", ".absmax");
+    // Scales and stored masks take room but are not parameters.
+    if (NAME_HAS(tensor, "_scale", ".scales", ".attn.bias", "inv_freq")) return;
+  }
   totals->params += tensor->elements;
+  if (NAME_HAS(tensor, ".experts.")) {
+    totals->expert_params += tensor->elements;
+    return;
+  }
   if (NAME_HAS(tensor, "vision", "visual", "audio_tower")) {
     totals->vision_params += tensor->elements;
     return;
   }
-  if (NAME_HAS(tensor, ".experts.")) totals->expert_params += tensor->elements;
   if (NAME_HAS(tensor, "lm_head.", "embed_out.") || g_str_equal(tensor->name, "output.weight"))
     totals->has_output = true;
   if (NAME_HAS(tensor, "embed_tokens.weight", "tok_embeddings.weight", "wte.weight", "embed_in.weight")) {
@@ -83,23 +55,6 @@ static void add_tensor(const Tensor *tensor, Totals *totals) {
   if (layer) totals->layers = fmax(totals->layers, (double)g_ascii_strtoull(layer + strlen("layers."), NULL, 10) + 1);
 }
 
-static bool add_header(const char *path, json_t *header, double data_bytes, Totals *totals, GError **error) {
-  const char *name = NULL;
-  json_t *entry = NULL;
-  json_object_foreach(header, name, entry) {
-    if (g_str_equal(name, "__metadata__")) continue;
-    Tensor tensor = {.name = name};
-    const char *fault = parse_tensor(entry, &tensor);
-    if (fault) {
-      g_autofree char *printable = g_strescape(name, NULL);
-      return error_set(error, ERROR_INPUT, "%s: the tensor '%.80s' %s", path, printable, fault);
-    }
-    totals->cut_short |= tensor.end > data_bytes;
-    add_tensor(&tensor, totals);
-  }
-  return true;
-}
-
 static bool add_file(const char *path, Totals *totals, GError **error) {
   g_autoptr(Cursor) cursor = cursor_open(path, LARGEST_HEADER_BYTES, error);
   if (!cursor) return false;
@@ -108,19 +63,17 @@ static bool add_file(const char *path, Totals *totals, GError **error) {
     return error_set(error, ERROR_INPUT, "%s is a Git LFS pointer; name the config.json beside it instead", path);
   g_autofree char *text = cursor_take(cursor, bytes);
   if (!cursor_check(cursor, "safetensors header", error)) return false;
-  json_t *header = llm_parse_json(text, bytes, path, "safetensors header", error);
-  bool added = header && add_header(path, header, (double)(cursor->file_bytes - cursor->position), totals, error);
-  json_decref(header);
-  return added;
+  totals->data_bytes = (double)(cursor->file_bytes - cursor->position);
+  return safetensors_visit(text, bytes, path, add_tensor, totals, error);
 }
 
 static bool guess_attention(const char *path, const Totals *totals, LlmShape *shape, GError **error) {
   if (totals->packed || totals->expert_params > 0)
     return error_set(error, ERROR_INPUT, "%s: a model with %s needs its config.json in the same folder", path,
                      totals->packed ? "packed weights" : "experts");
-  llm_note(&shape->notes, "There is no config.json, so the layout of attention is a guess.");
   if (totals->layers == 0 || totals->hidden == 0 || totals->key_width == 0 || totals->query_width < totals->key_width)
     return true;
+  llm_note(&shape->notes, "There is no config.json, so attention is worked out from the tensors' shapes.");
   // Only the widths matter to the cache, however they are cut into heads.
   shape->layers = totals->layers;
   shape->hidden = totals->hidden;

@@ -86,8 +86,11 @@ static void add_notes(const Device *device, const LlmQuestion *question, LlmAnsw
   const LlmSetup *setup = &answer->setup;
   LlmNotes *notes = &answer->notes;
   if (question->shape.layers == 0)
-    llm_note(notes,
-             "Layers and attention are taken to be those of a Llama 3 of this size; --model reads the real ones.");
+    llm_note(
+        notes,
+        question->shape.origin
+            ? "The file does not describe the layers, so they are taken to be those of a Llama 3 of this size."
+            : "Layers and attention are taken to be those of a Llama 3 of this size; --model reads the real ones.");
   if (setup->shape.origin && question->bits == 0 && setup->shape.weight_bytes == 0)
     llm_note(notes, "The file does not give the weights' type, so they are taken to have 4 bits; --bits sets it.");
   if (setup->batch > 1 && setup->output_assumed)

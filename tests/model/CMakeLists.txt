@@ -1,0 +1,2 @@
+gputwin_unit_tests(gputwin_formats gputwin_model)
+gputwin_script_tests()
