@@ -14,7 +14,8 @@ bool architecture_parse(const char *architecture, DeviceVendor *vendor, int *maj
   const char *digits = architecture + 3;
   size_t length = strlen(digits);
   // AMD's names end with a stepping, a hexadecimal digit.
-  if (!nvidia && (length == 0 || !g_ascii_isxdigit(digits[--length]))) return false;
+  if (!nvidia && (length == 0 || !g_ascii_isxdigit(digits[length - 1]))) return false;
+  if (!nvidia) length--;
   if (length < 2 || length > 3 || strspn(digits, "0123456789") < length) return false;
   *vendor = nvidia ? DEVICE_NVIDIA : DEVICE_AMD;
   *major = decimal(digits, length - 1);

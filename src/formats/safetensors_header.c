@@ -93,9 +93,9 @@ static bool scan_tensor(const char **at, GArray *tensors, GStringChunk *names) {
   if (!scan_string(at, name) || !scan_literal(at, ":{\"dtype\":") || !scan_string(at, dtype) ||
       !scan_literal(at, ",\"shape\":["))
     return false;
-  while (**at != ']')
+  for (; **at != ']'; entry.dimensions++)
     if (entry.dimensions == MOST_SCANNED_DIMENSIONS || (entry.dimensions > 0 && !scan_literal(at, ",")) ||
-        !scan_number(at, &shape[entry.dimensions++]))
+        !scan_number(at, &shape[entry.dimensions]))
       return false;
   entry.name = g_string_chunk_insert(names, name);
   SafeTensor tensor;

@@ -93,7 +93,9 @@ static void append_ceilings(const LlmAnswer *answer, GString *text) {
 
 static void append_memory(const LlmAnswer *answer, GString *text) {
   const LlmMemory *memory = &answer->memory;
-  g_string_append_printf(text, "Memory (counted, plus an allowance for the runtime)\n  KV cache     %s at %.3g bits, %s a token\n  Needed       %s",
+  g_string_append_printf(text,
+                         "Memory (counted, plus an allowance for the runtime)\n  KV cache     %s at %.3g bits, %s a "
+                         "token\n  Needed       %s",
                          size(memory->kv_bytes).text, answer->setup.kv_bits, size(memory->kv_bytes_per_token).text,
                          size(memory->needed_bytes).text);
   if (!memory->known) {
