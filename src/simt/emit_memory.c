@@ -170,7 +170,7 @@ static Value access_by_helper(const Access *access) {
 static Value access_each_lane(const Access *access) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
-  if (!access->trusted || access->bytes < 4 || emitter->compilation->target->vector_bits < 512 || g_getenv("NOGATHER"))
+  if (!access->trusted || access->bytes < 4 || emitter->compilation->target->vector_bits < 512)
     return access_by_helper(access);
   Type types[] = {LLVMVectorType(access->element, emitter->lanes), LLVMVectorType(ir->pointer, emitter->lanes)};
   Value pointers = LLVMBuildIntToPtr(ir->builder, lanes_vector(emitter, &access->address), types[1], "");
