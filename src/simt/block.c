@@ -66,6 +66,8 @@ SimtBlock *simt_block_new(const SimtCode *code, const SimtLaunch *launch, void *
   };
   block->runner = (WarpRunner){(StepWarp)code->entry, &block->context, code->frame_bytes, options->lanes,
                                options->independent_lanes};
+  // A masked access whose idle lanes reach a page that was never touched takes a hundred times as long.
+  if (block->context.shared_bytes) block->context.shared[-1] = block->context.private_memory[-SHARED_SLACK_BYTES] = 0;
   if (code->kernel->info.parameter_bytes) memcpy(memory, launch->parameters, code->kernel->info.parameter_bytes);
   return block;
 }
