@@ -1,5 +1,6 @@
-// Forced into the host pass of HIP files with relocatable device code. There clang keeps the file's module handle in a
-// variable that it expects a device link to define, and gputwin needs no such link.
+// Forced into HIP files with relocatable device code. clang registers a file's device code only if it has a kernel or
+// a variable, and other files may need just its functions.
 #pragma once
+#pragma clang system_header
 
-__asm__(".comm " __GPUTWIN_MODULE_HANDLE ", 8, 8");
+static __attribute__((device, used)) char __gputwin_module_anchor;

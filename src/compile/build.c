@@ -199,10 +199,15 @@ bool build_compile(Build *build, GError **error) {
   return compiled;
 }
 
-bool build_preprocess(Build *build, const BuildInput *source, const char *output, GError **error) {
-  g_autoptr(GPtrArray) command = pass_command(build, source, PASS_HOST, error);
+bool build_preprocess(Build *build, const BuildInput *source, GString *text, GError **error) {
+  g_autoptr(Scratch) scratch = scratch_new(error);
+  g_autoptr(GPtrArray) command = scratch ? pass_command(build, source, PASS_HOST, error) : NULL;
   if (!command) return false;
+  g_autofree char *output = g_build_filename(scratch, "preprocessed", NULL);
   words_add(command, "-E", "-o", output);
   add_source(command, source);
-  return tool_run(command, build->verbose, build->log, "preprocessing failed", error);
+  g_autoptr(GBytes) result =
+      tool_run(command, build->verbose, build->log, "preprocessing failed", error) ? file_read(output, error) : NULL;
+  if (result) g_string_append(text, g_bytes_get_data(result, NULL));
+  return result != NULL;
 }

@@ -67,7 +67,7 @@ bool build_prepare(Build *build, const char *gpu, GError **error);
 void build_infer_options(Build *build);
 
 bool build_compile(Build *build, GError **error);
-// Writes the host pass's preprocessed text to `output`, which is "-" for standard output.
-bool build_preprocess(Build *build, const BuildInput *source, const char *output, GError **error);
+// Appends the source to `text`, as the host pass sees it after preprocessing.
+bool build_preprocess(Build *build, const BuildInput *source, GString *text, GError **error);
 bool build_link(Build *build, const char *output, GError **error);
 bool build_archive(Build *build, const char *output, GError **error);

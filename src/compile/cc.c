@@ -55,6 +55,7 @@ static bool describe_toolkit(GString *log, GError **error) {
                                           "#$ INCLUDES=\"-I@/include\"\n"
                                           "#$ LIBRARIES=\"-L@/lib64\"\n"
                                           "#$ gputwin -arch compute_80\n"
+                                          "ld \"-L@/lib64\"\n"
                                           "#$ \"@/bin/nvcc\" \"-L@/lib64\" -lcudadevrt -lcudart_static\n");
   g_string_replace(lines, "@", toolkit, 0);
   g_string_append(log, lines->str);
@@ -141,14 +142,15 @@ static bool write_objects(const CcRequest *request, GError **error) {
   return true;
 }
 
-static bool preprocess(const CcRequest *request, GError **error) {
+static bool preprocess(const CcRequest *request, GString *printed, GError **error) {
+  bool to_file = request->output && !g_str_equal(request->output, "-");
+  g_autoptr(GString) text = g_string_new(NULL);
   for (guint i = 0; i < request->build->inputs->len; i++) {
     const BuildInput *source = build_input(request->build, i);
-    if (source->language != LANGUAGE_NONE &&
-        !build_preprocess(request->build, source, request->output ? request->output : "-", error))
+    if (source->language != LANGUAGE_NONE && !build_preprocess(request->build, source, to_file ? text : printed, error))
       return false;
   }
-  return true;
+  return !to_file || file_write(request->output, text->str, text->len, 0666, error);
 }
 
 // The runtime links device code when the program runs, so the object of a device link is empty.
@@ -185,7 +187,7 @@ bool cc_execute(CcRequest *request, const char *gpu, GString *printed, GError **
   if ((build->verbose || request->dry_run) && !describe_toolkit(build->log, error)) return false;
   if (request->dry_run) return true;
   if (!check_usage(request, error) || !build_prepare(build, gpu, error)) return false;
-  if (request->action == CC_PREPROCESS) return preprocess(request, error);
+  if (request->action == CC_PREPROCESS) return preprocess(request, printed, error);
   if (!build_compile(build, error)) return false;
   if (request->write_rule && !write_rules(request, printed, error)) return false;
   g_autofree char *output = output_path(request, request->action == CC_ARCHIVE ? "a.a" : "a.out");

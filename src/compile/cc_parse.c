@@ -92,7 +92,7 @@ static bool parse_host_options(Parser *parser, const Use *use, GError **error) {
 static const char *list_separator(const Use *use) {
   if (use->option->effect == EFFECT_DEFINE)
     return matches("^\\w+(,|=[^,]*(,\\w+=[^,]*)+$)", use->value) ? ANY_COMMA : NULL;
-  return g_file_test(use->value, G_FILE_TEST_EXISTS) ? NULL : ANY_COMMA;
+  return !strchr(use->value, ',') || g_file_test(use->value, G_FILE_TEST_EXISTS) ? NULL : ANY_COMMA;
 }
 
 static void add_linker_words(Build *build, const char *text) {

@@ -48,7 +48,7 @@ static void add_hip_flags(GPtrArray *command, const Build *build) {
   words_add(command, "-nogpuinc", "-nogpulib", "-fno-builtin-printf");
 }
 
-static void add_relocatable_flags(GPtrArray *command, const Build *build, const BuildInput *source, Pass pass) {
+static void add_relocatable_flags(GPtrArray *command, const Build *build, const BuildInput *source) {
   // The unit's id sets its static kernels and variables apart from other files', in both passes alike.
   g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA256);
   g_autofree char *path = g_canonicalize_filename(source->text, NULL);
@@ -57,16 +57,7 @@ static void add_relocatable_flags(GPtrArray *command, const Build *build, const 
   const char *id = g_checksum_get_string(identity);
   words_add(command, "-fgpu-rdc");
   words_add_format(command, "-cuid=%s", id);
-  if (source->language != LANGUAGE_HIP || pass != PASS_HOST) return;
-
-  // clang names the handle after the first half of the id's MD5.
-  g_autoptr(GChecksum) md5 = g_checksum_new(G_CHECKSUM_MD5);
-  g_checksum_update(md5, (const guchar *)id, -1);
-  guint64 digest[2];
-  g_checksum_get_digest(md5, (guint8 *)digest, &(gsize){sizeof digest});
-  words_add_format(command, "-D__GPUTWIN_MODULE_HANDLE=\"__hip_gpubin_handle_%" G_GINT64_MODIFIER "x\"",
-                   GUINT64_FROM_LE(digest[0]));
-  words_add(command, "-include", "gputwin/hip_relocatable.h");
+  if (source->language == LANGUAGE_HIP) words_add(command, "-include", "gputwin/hip_relocatable.h");
 }
 
 static void add_gpu_flags(GPtrArray *command, const Build *build, const BuildInput *source, Pass pass) {
@@ -74,7 +65,7 @@ static void add_gpu_flags(GPtrArray *command, const Build *build, const BuildInp
   words_add(command, "--no-offload-new-driver", pass == PASS_DEVICE ? "--cuda-device-only" : "--cuda-host-only");
   words_add(command, "-include", "gputwin/prelude.h");
   if (build->relocatable)
-    add_relocatable_flags(command, build, source, pass);
+    add_relocatable_flags(command, build, source);
   else
     words_add(command, "-fuse-cuid=none");
 }

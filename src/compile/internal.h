@@ -58,7 +58,8 @@ typedef struct Tool {
   int messages; // a descriptor
 } Tool;
 
-// `input` is a descriptor, or 0. With `verbose`, the command opens the messages.
+// `input` is a descriptor, or 0. Standard output counts as messages too. With `verbose`, the command opens the
+// messages.
 bool tool_start(Tool *tool, const GPtrArray *command, int input, bool verbose, GError **error);
 // Appends the messages to `log`. When the tool reports errors, the error is `failure`.
 bool tool_finish(Tool *tool, GString *log, const char *failure, GError **error);
@@ -91,6 +92,11 @@ void key_add_words(GChecksum *key, const GPtrArray *words);
 void key_add_bytes(GChecksum *key, GBytes *bytes);
 // The file's identity, size and times, without reading it.
 void key_add_file_status(GChecksum *key, const char *path);
+
+// relocatable.c
+
+// Rewrites the file `object`, whose device code is the file `bitcode`.
+bool finish_relocatable(const Build *build, const char *object, const char *bitcode, GString *log, GError **error);
 
 // repair.c
 

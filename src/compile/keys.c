@@ -31,7 +31,7 @@ GChecksum *key_new(const char *kind) {
                                           "LIBRARY_PATH", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS"};
   GChecksum *key = g_checksum_new(G_CHECKSUM_SHA256);
   key_add_text(key, kind);
-  key_add_text(key, GPUTWIN_VERSION);
+  key_add_file_status(key, "/proc/self/exe");
   key_add_file_status(key, CLANG);
   key_add_file_status(key, "/usr/include/c++"); // changes when another GCC, whose library clang may prefer, arrives
   for (size_t i = 0; i < G_N_ELEMENTS(variables); i++) {

@@ -43,7 +43,7 @@ static GPtrArray *trailing_options(const Build *build, const GPtrArray *librarie
 // NULL when the user's own objects or libraries take part, since the linker alone knows which files those are.
 static char *link_key(const Build *build, const GPtrArray *libraries, const GPtrArray *options) {
   if (!build->cache || build->verbose) return NULL;
-  g_autoptr(GChecksum) key = key_new("program 1");
+  g_autoptr(GChecksum) key = key_new("program");
   for (guint i = 0; i < build->inputs->len; i++) {
     if (!build_input(build, i)->object) return NULL;
     key_add_bytes(key, build_input(build, i)->object);

@@ -15,7 +15,8 @@ bool tool_start(Tool *tool, const GPtrArray *command, int input, bool verbose, G
     file_write_all(tool->messages, line, strlen(line));
   }
   g_auto(GStrv) environment = tool_environment();
-  ProcessOptions options = {.environment = environment, .input = input, .errors = tool->messages};
+  ProcessOptions options = {
+      .environment = environment, .input = input, .output = tool->messages, .errors = tool->messages};
   if (process_start(&tool->process, words_of(command), &options, error)) return true;
   close(tool->messages);
   return false;

@@ -100,23 +100,6 @@ static bool run_with_repairs(Unit *unit, GError **error) {
   return false;
 }
 
-// With relocatable device code, clang calls a function whose name ends in a hash of the file's, expecting a device
-// link to generate it. We need no such link, so every object calls the runtime's one function instead.
-static bool rename_registration(const Unit *unit, GError **error) {
-  static const char function[] = "__cudaRegisterLinkedBinary";
-  g_autoptr(GBytes) object = read_result(unit, OUTPUTS[PASS_HOST], error);
-  if (!object) return false;
-  g_autofree char *prefix = g_strconcat(function, "__nv_", NULL);
-  const char *symbol = memmem(g_bytes_get_data(object, NULL), g_bytes_get_size(object), prefix, strlen(prefix));
-  if (!symbol) return true;
-  g_autoptr(GPtrArray) command = words_new();
-  words_add(command, GPUTWIN_LLVM_BIN "/llvm-objcopy");
-  words_add_format(command, "--redefine-sym=%s=%s", symbol, function);
-  words_add_format(command, "--localize-symbol=__fatbinwrap%s", symbol + strlen(function));
-  words_add_format(command, "%s/%s", unit->scratch, OUTPUTS[PASS_HOST]);
-  return tool_run(command, unit->build->verbose, unit->log, unit->failure, error);
-}
-
 static bool run_clang(Unit *unit, GError **error) {
   g_autoptr(Scratch) scratch = scratch_new(error);
   if (!scratch) return false;
@@ -126,19 +109,21 @@ static bool run_clang(Unit *unit, GError **error) {
                       ? run_with_repairs(unit, error)
                       : start_pass(unit, PASS_HOST, 0, &host, error) && finish_pass(unit, &host, error);
   if (!compiled) return false;
-  if (unit->build->relocatable && unit->source->language == LANGUAGE_CUDA && !rename_registration(unit, error))
-    return false;
+  g_autofree char *object = g_build_filename(scratch, OUTPUTS[PASS_HOST], NULL);
+  g_autofree char *bitcode = g_build_filename(scratch, OUTPUTS[PASS_DEVICE], NULL);
+  bool relocatable = unit->build->relocatable && unit->commands[PASS_DEVICE];
+  if (relocatable && !finish_relocatable(unit->build, object, bitcode, unit->log, error)) return false;
   unit->source->dependencies = words_new();
   for (size_t pass = 0; pass < G_N_ELEMENTS(RULES); pass++) {
     g_autoptr(GBytes) rule = read_result(unit, RULES[pass], NULL);
     if (rule) dependencies_parse(unit->source->dependencies, g_bytes_get_data(rule, NULL));
   }
-  unit->source->object = read_result(unit, OUTPUTS[PASS_HOST], error);
+  unit->source->object = file_read(object, error);
   return unit->source->object != NULL;
 }
 
 static char *unit_key(const Unit *unit) {
-  g_autoptr(GChecksum) key = key_new("object 1");
+  g_autoptr(GChecksum) key = key_new("object");
   g_autofree char *directory = g_get_current_dir();
   key_add_text(key, directory);
   g_autoptr(GPtrArray) source = words_new();

@@ -1,0 +1,56 @@
+// What nvcc accepts, and clang only once gputwin has edited its copy of the file.
+// test-once
+// test-no-output: error
+// clang-format off
+#include "check.h"
+
+#include <cstring>
+#include <iostream>
+
+template <typename T> struct Box {
+  T value = 5;
+  __host__ __device__ Box();
+  __host__ __device__ T *address();
+  T twice() const;
+};
+template <typename T> Box<T>::Box() {}
+template <typename T> T *Box<T>::address() { return &value; }
+template <typename T> __host__ __device__ T Box<T>::twice() const { return 2 * value; }
+
+template <typename A, typename B> struct Pair {
+  __device__ Pair() : a(1), b(2) {}
+  A a;
+  B b;
+};
+
+static int host_only() { return 7; }
+__host__ __device__ int unused_on_the_device() {
+  return host_only();
+}
+
+__global__ void reverse(int *out) {
+  __shared__ Box<int> boxes[4]; __shared__ dim3 size;
+  static __shared__ Pair<int, float> pair;
+  *boxes[threadIdx.x].address() = threadIdx.x;
+  if (threadIdx.x == 0) size.x = sizeof boxes, pair.a = 100;
+  __syncthreads();
+  out[threadIdx.x] += boxes[3 - threadIdx.x].twice() + size.x + pair.a;
+}
+
+#define LAUNCH(kernel, ...) kernel<< <1, 4>> >(__VA_ARGS__)
+
+int main() {
+  int *out;
+  CHECK_OK(cudaMallocManaged(&out, 4 * sizeof(int)));
+  memset(out, 0, 4 * sizeof(int));
+  reverse << <1,
+              16 >> 2 >> > (out);
+  LAUNCH(reverse, out);
+  CHECK_EQ(__LINE__, 49);
+  CHECK_OK(cudaDeviceSynchronize());
+  CHECK_EQ(out[0], 2 * (6 + 16 + 100));
+  CHECK_EQ(out[3], 2 * (0 + 16 + 100));
+  CHECK_EQ(unused_on_the_device(), 7);
+  CHECK_EQ(strlen("k<< <1>> >()"), 12);
+  return check_result();
+}
