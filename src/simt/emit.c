@@ -211,9 +211,11 @@ static Lanes emit_pure(Emitter *emitter, Value source) {
 void emit_instruction(Emitter *emitter, Value instruction) {
   const LLVMOpcode opcode = ir_opcode(instruction);
   Lanes result = {0};
-  if (opcode == LLVMLoad)
-    result = emit_load(emitter, instruction);
-  else if (opcode == LLVMStore)
+  if (opcode == LLVMLoad) {
+    emit_load(emitter, instruction);
+    return;
+  }
+  if (opcode == LLVMStore)
     emit_store(emitter, instruction);
   else if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
     result.vector = emit_atomic(emitter, instruction);

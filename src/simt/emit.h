@@ -28,6 +28,7 @@ typedef struct Emitter {
   GHashTable *values;          // instruction -> Lanes, within the current block
   GHashTable *variables;       // instruction -> Lanes of pointers, for values that other blocks use
   GHashTable *shared_offsets, *texts;
+  Value first_held_store; // of a bundle whose last member is yet to come
 } Emitter;
 
 // Makes the function, whose parameters are the context, the warp's number, its frame and then `last`, and leaves the
@@ -86,7 +87,7 @@ Value emit_for_each_lane(Emitter *emitter, Type type, LaneBody body, void *data)
 Value emit_operation(Emitter *emitter, Value source, Value *operands, bool vectors);
 
 // emit_memory.c
-Lanes emit_load(Emitter *emitter, Value load);
+void emit_load(Emitter *emitter, Value load); // defines its value too
 void emit_store(Emitter *emitter, Value store);
 Value emit_atomic(Emitter *emitter, Value atomic);
 
@@ -97,6 +98,7 @@ Lanes emit_effect_primitive(Emitter *emitter, Value call);
 // emit_warp.c, for a warp whose active lanes are all that take part.
 Lanes emit_warp_operation(Emitter *emitter, Value call);
 
-// provenance.c. Whether the pointer is known to start in device memory, given that the runtime vouches for the
-// parameters that this adds to the code's pointer_offsets.
-bool pointer_is_trusted(Compilation *compilation, Value pointer);
+// provenance.c. A pointer that may start at a parameter adds that to the code's pointer_offsets, for the runtime to
+// vouch for.
+typedef enum Origin { ORIGIN_BLOCK, ORIGIN_DEVICE, ORIGIN_UNKNOWN } Origin; // the first is shared or private memory
+Origin pointer_origin(Compilation *compilation, Value pointer);

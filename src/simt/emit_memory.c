@@ -1,72 +1,25 @@
 // Loads, stores and atomics.
 //
-// An address of known shape is cut into chunks of lanes, each of which touches one small window of memory: one vector
-// access and at most a shuffle. An address without a shape is tested for being contiguous when the code runs. What
-// fails a test, a guard or the arena's bounds goes lane by lane.
+// An address of known shape moves windows of memory (window.h). An address without a shape is tested for being
+// contiguous when the code runs. What fails a test, a guard or the arena's bounds goes lane by lane.
 #include "simt/emit.h"
 
 #include "simt/helpers.h"
+#include "simt/window.h"
 
 enum {
-  SMALLEST_CHUNK = 4,
-  MOST_SPREAD = 4, // elements of a window for each lane of its chunk
-  MOST_WINDOW = MOST_SPREAD * MOST_LANES,
   TESTED_GROUP = 16, // lanes; a row of the commonest two-dimensional block
+  CACHE_LINE_BYTES = 64,
 };
 
 typedef struct Access {
   Emitter *emitter;
-  Value source;
-  Type element; // as it is moved
-  unsigned bytes;
-  Lanes address;
-  Value stored; // a vector; NULL for a load
-  bool trusted;
+  Bundle bundle;
+  Type element;  // as it is moved
+  Lanes address; // of the first member
+  Origin origin;
+  Value values[MOST_MEMBERS]; // vectors: what each member stores, or has loaded
 } Access;
-
-typedef struct Window {
-  int64_t start;   // from the base
-  unsigned length; // in elements; a power of two
-  unsigned used;   // up to the last element that a lane touches
-  int element_of[MOST_LANES];
-  bool contiguous, shared; // lane i has element i; some element has two lanes
-} Window;
-
-static bool find_window(const Access *access, unsigned first, unsigned width, Window *window) {
-  const Shape shape = access->address.shape;
-  *window = (Window){.start = shape_offset(shape, first), .length = 1, .contiguous = true};
-  for (unsigned i = 0; i < width; i++) window->start = MIN(window->start, shape_offset(shape, first + i));
-  bool taken[MOST_WINDOW] = {false};
-  for (unsigned i = 0; i < width; i++) {
-    const uint64_t distance = (uint64_t)shape_offset(shape, first + i) - (uint64_t)window->start;
-    const uint64_t element = distance / access->bytes;
-    if (distance % access->bytes || element >= (uint64_t)MOST_SPREAD * width) return false;
-    window->element_of[i] = (int)element;
-    window->contiguous &= element == i;
-    window->shared |= taken[element];
-    taken[element] = true;
-    window->used = MAX(window->used, (unsigned)element + 1);
-  }
-  while (window->length < window->used) window->length *= 2;
-  return !(access->stored && window->shared);
-}
-
-// The widest chunks that need no shuffle, else the widest that have a window at all, else 0.
-static unsigned choose_width(const Access *access) {
-  const unsigned lanes = access->emitter->lanes;
-  unsigned widest = 0;
-  for (unsigned width = lanes / access->address.shape.groups; width >= SMALLEST_CHUNK; width /= 2) {
-    bool fits = true, plain = width >= SMALLEST_GROUP;
-    Window window;
-    for (unsigned first = 0; fits && first < lanes; first += width) {
-      fits = find_window(access, first, width, &window);
-      plain &= window.contiguous || window.used == 1;
-    }
-    if (fits && plain) return width;
-    if (fits && !widest) widest = width;
-  }
-  return widest;
-}
 
 static Value as_pointer(const Ir *ir, Value address) {
   return LLVMBuildIntToPtr(ir->builder, address, ir->pointer, "");
@@ -79,12 +32,14 @@ static Value element_mask(const Access *access, const Window *window, Value mask
   if (window->contiguous) return mask;
   const unsigned width = LLVMGetVectorSize(LLVMTypeOf(mask));
   uint64_t lanes_of[MOST_WINDOW] = {0};
-  for (unsigned i = 0; i < width; i++) lanes_of[window->element_of[i]] |= UINT64_C(1) << i;
+  for (unsigned i = 0; i < access->bundle.count * width; i++)
+    lanes_of[window->element_of[i]] |= UINT64_C(1) << i % width;
   const bool full = emit_is_full(mask);
   Type type = full ? ir->i1 : width > 32 ? ir->i64 : ir->i32;
   Value elements[MOST_WINDOW];
   for (unsigned i = 0; i < window->length; i++)
-    elements[i] = ir_int(type, full ? lanes_of[i] || (!access->stored && i < window->used) : (int64_t)lanes_of[i]);
+    elements[i] =
+        ir_int(type, full ? lanes_of[i] || (!access->bundle.stores && i < window->used) : (int64_t)lanes_of[i]);
   Value constant = LLVMConstVector(elements, window->length);
   if (full) return constant;
   Value active = emit_splat(emitter, ir_resize(ir, emit_bits(emitter, mask), type), window->length);
@@ -99,33 +54,35 @@ static Value address_if_active(const Emitter *emitter, Value address, Value mask
 
 static Value load_scalar(const Access *access, Value address) {
   const Ir *ir = access->emitter->ir;
-  Value load = ir_load(ir, access->element, as_pointer(ir, address), 1);
-  LLVMSetVolatile(load, LLVMGetVolatile(access->source) || LLVMGetOrdering(access->source));
+  Value source = access->bundle.members[0], load = ir_load(ir, access->element, as_pointer(ir, address), 1);
+  LLVMSetVolatile(load, LLVMGetVolatile(source) || LLVMGetOrdering(source));
   return load;
 }
 
 static Value load_window(const Access *access, const Window *window, Value start, Value mask) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
-  const unsigned width = LLVMGetVectorSize(LLVMTypeOf(mask));
-  if (window->used == 1)
-    return emit_splat(emitter, load_scalar(access, address_if_active(emitter, start, mask)), width);
+  if (window->used == 1) return emit_splat(emitter, load_scalar(access, address_if_active(emitter, start, mask)), 1);
   Type type = LLVMVectorType(access->element, window->length);
   Value wanted = element_mask(access, window, mask), pointer = as_pointer(ir, start);
-  Value loaded = emit_is_full(wanted) ? ir_load(ir, type, pointer, 1)
-                                      : ir_intrinsic(ir, "llvm.masked.load", (Type[]){type, ir->pointer}, 2,
-                                                     VALUES(pointer, wanted, LLVMConstNull(type)));
-  return window->contiguous ? loaded : emit_shuffle_by(emitter, loaded, NULL, window->element_of, width);
+  if (emit_is_full(wanted)) return ir_load(ir, type, pointer, 1);
+  return ir_intrinsic(ir, "llvm.masked.load", (Type[]){type, ir->pointer}, 2,
+                      VALUES(pointer, wanted, LLVMConstNull(type)));
 }
 
-static void store_window(const Access *access, const Window *window, Value start, Value mask, Value values) {
+static void store_window(const Access *access, const Window *window, Value start, Value mask, unsigned first) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
+  const unsigned width = LLVMGetVectorSize(LLVMTypeOf(mask)), members = access->bundle.count;
+  Value slices[MOST_MEMBERS];
+  for (unsigned i = 0; i < MOST_MEMBERS; i++)
+    slices[i] = i < members ? emit_slice(emitter, access->values[i], first, width) : slices[0];
+  Value values = emit_concatenation(emitter, slices, members > 2 ? MOST_MEMBERS : members);
   if (!window->contiguous) {
-    int lane_of[MOST_WINDOW];
-    for (unsigned i = 0; i < window->length; i++) lane_of[i] = -1;
-    for (unsigned i = 0; i < LLVMGetVectorSize(LLVMTypeOf(mask)); i++) lane_of[window->element_of[i]] = (int)i;
-    values = emit_shuffle_by(emitter, values, NULL, lane_of, window->length);
+    int source_of[MOST_WINDOW];
+    for (unsigned i = 0; i < window->length; i++) source_of[i] = -1;
+    for (unsigned i = 0; i < members * width; i++) source_of[window->element_of[i]] = (int)i;
+    values = emit_shuffle_by(emitter, values, NULL, source_of, window->length);
   }
   Value wanted = element_mask(access, window, mask), pointer = as_pointer(ir, start);
   if (emit_is_full(wanted))
@@ -135,49 +92,77 @@ static void store_window(const Access *access, const Window *window, Value start
                  VALUES(values, pointer, wanted));
 }
 
-static Value access_windows(const Access *access, unsigned width, Value mask) {
+// A GPU's warps sweep memory side by side. Here each runs its whole loop in turn, in strides too long for the
+// processor to foresee, so it fetches what the next warp will want.
+static void prefetch_for_next_warp(const Access *access, const Window *window, Value start) {
   const Emitter *emitter = access->emitter;
-  Value pieces[MOST_LANES / SMALLEST_CHUNK];
+  const Ir *ir = emitter->ir;
+  const Cfg *cfg = emitter->shapes->cfg;
+  if (access->origin == ORIGIN_BLOCK || cfg->nodes[cfg_number_of(cfg, access->bundle.members[0])].loop < 0) return;
+  const int64_t bytes = (int64_t)window->length * access->bundle.bytes;
+  for (int64_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
+    ir_simple_intrinsic(ir, "llvm.prefetch",
+                        VALUES(as_pointer(ir, ir_op_int(ir, LLVMAdd, start, bytes + done)), ir_int(ir->i32, 0),
+                               ir_int(ir->i32, 2), ir_int(ir->i32, 1)));
+}
+
+static void access_windows(Access *access, unsigned width, Value mask) {
+  const Emitter *emitter = access->emitter;
+  const Bundle *bundle = &access->bundle;
+  Value pieces[MOST_MEMBERS][MOST_LANES / SMALLEST_CHUNK];
   for (unsigned first = 0; first < emitter->lanes; first += width) {
     Window window;
-    find_window(access, first, width, &window);
+    window_find(bundle, access->address.shape, first, width, &window);
     Value start = ir_op_int(emitter->ir, LLVMAdd, lanes_base(emitter, &access->address, first), window.start);
     Value own_mask = emit_slice(emitter, mask, first, width);
-    if (access->stored)
-      store_window(access, &window, start, own_mask, emit_slice(emitter, access->stored, first, width));
-    else
-      pieces[first / width] = load_window(access, &window, start, own_mask);
+    if (width == emitter->lanes && window.used == bundle->count * width) prefetch_for_next_warp(access, &window, start);
+    if (bundle->stores) store_window(access, &window, start, own_mask, first);
+    Value loaded = bundle->stores ? NULL : load_window(access, &window, start, own_mask);
+    for (unsigned i = 0; loaded && i < bundle->count; i++)
+      pieces[i][first / width] =
+          window.contiguous ? loaded : emit_shuffle_by(emitter, loaded, NULL, &window.element_of[i * width], width);
   }
-  return access->stored ? NULL : emit_concatenation(emitter, pieces, emitter->lanes / width);
+  for (unsigned i = 0; !bundle->stores && i < bundle->count; i++)
+    access->values[i] = emit_concatenation(emitter, pieces[i], emitter->lanes / width);
 }
 
 static Value active_bits(const Emitter *emitter) {
   return ir_resize(emitter->ir, emit_bits(emitter, emitter->mask), emitter->ir->i64);
 }
 
-static Value access_by_helper(const Access *access) {
+static Value move_by_helper(const Access *access, unsigned member, Value addresses) {
   Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
-  g_autofree char *name = g_strdup_printf("%s%u", access->stored ? "scatter" : "gather", access->bytes);
-  Value addresses = emit_in_buffer(emitter, 0, lanes_vector(emitter, &access->address));
-  Value values = emit_in_buffer(emitter, 1, access->stored);
-  ir_call_pointer(
-      ir, emit_import(emitter, IMPORT_HELPER, name), ir->none,
-      VALUES(emitter->context, addresses, values, active_bits(emitter), emit_site(emitter, access->source)));
-  return access->stored ? NULL : ir_load(ir, LLVMVectorType(access->element, emitter->lanes), values, 64);
+  const bool stores = access->bundle.stores;
+  g_autofree char *name = g_strdup_printf("%s%u", stores ? "scatter" : "gather", access->bundle.bytes);
+  Value values = emit_in_buffer(emitter, 1, stores ? access->values[member] : NULL);
+  ir_call_pointer(ir, emit_import(emitter, IMPORT_HELPER, name), ir->none,
+                  VALUES(emitter->context, emit_in_buffer(emitter, 0, addresses), values, active_bits(emitter),
+                         emit_site(emitter, access->bundle.members[member])));
+  return stores ? NULL : ir_load(ir, LLVMVectorType(access->element, emitter->lanes), values, 64);
 }
 
-static Value access_each_lane(const Access *access) {
+static Value move_by_instruction(const Access *access, unsigned member, Value addresses) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
-  if (!access->trusted || access->bytes < 4 || emitter->compilation->target->vector_bits < 512)
-    return access_by_helper(access);
   Type types[] = {LLVMVectorType(access->element, emitter->lanes), LLVMVectorType(ir->pointer, emitter->lanes)};
-  Value pointers = LLVMBuildIntToPtr(ir->builder, lanes_vector(emitter, &access->address), types[1], "");
-  if (!access->stored)
-    return ir_intrinsic(ir, "llvm.masked.gather", types, 2, VALUES(pointers, emitter->mask, LLVMConstNull(types[0])));
-  ir_intrinsic(ir, "llvm.masked.scatter", types, 2, VALUES(access->stored, pointers, emitter->mask));
-  return NULL;
+  Value pointers = LLVMBuildIntToPtr(ir->builder, addresses, types[1], "");
+  if (access->bundle.stores)
+    return ir_intrinsic(ir, "llvm.masked.scatter", types, 2, VALUES(access->values[member], pointers, emitter->mask));
+  return ir_intrinsic(ir, "llvm.masked.gather", types, 2, VALUES(pointers, emitter->mask, LLVMConstNull(types[0])));
+}
+
+// A call of the helper is the shorter code, and the only one that checks addresses.
+static void access_each_lane(Access *access, bool rarely) {
+  const Emitter *emitter = access->emitter;
+  const bool by_helper = rarely || access->origin == ORIGIN_UNKNOWN || access->bundle.bytes < 4 ||
+                         emitter->compilation->target->vector_bits < 512;
+  for (unsigned i = 0; i < access->bundle.count; i++) {
+    Value addresses =
+        ir_op_int(emitter->ir, LLVMAdd, lanes_vector(emitter, &access->address), access->bundle.distances[i]);
+    Value loaded = by_helper ? move_by_helper(access, i, addresses) : move_by_instruction(access, i, addresses);
+    if (!access->bundle.stores) access->values[i] = loaded;
+  }
 }
 
 // Gives a varying address the guarded shape "contiguous in each group", with each group's first lane as its base.
@@ -185,7 +170,8 @@ static void guess_contiguous(Access *access, int64_t *offsets) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
   Value actual = LLVMBuildFreeze(ir->builder, access->address.vector, "");
-  for (unsigned lane = 0; lane < emitter->lanes; lane++) offsets[lane] = (int64_t)(lane % TESTED_GROUP) * access->bytes;
+  for (unsigned lane = 0; lane < emitter->lanes; lane++)
+    offsets[lane] = (int64_t)(lane % TESTED_GROUP) * access->bundle.bytes;
   Lanes guess = {.shape = {.groups = emitter->lanes / TESTED_GROUP, .offsets = offsets}};
   for (unsigned i = 0; i < guess.shape.groups; i++)
     guess.bases[i] = LLVMBuildExtractElement(ir->builder, actual, ir_int(ir->i64, (int64_t)i * TESTED_GROUP), "");
@@ -208,95 +194,114 @@ static Value both(const Ir *ir, Value condition, Value more) {
 
 static bool has_masked_moves(const Access *access) {
   const unsigned vector_bits = access->emitter->compilation->target->vector_bits;
-  return vector_bits == 512 || (vector_bits == 256 && access->bytes >= 4);
+  return vector_bits == 512 || (vector_bits == 256 && access->bundle.bytes >= 4);
 }
 
-static Value access_lanes(Access *access) {
+static void access_lanes(Access *access) {
   Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
   int64_t guessed_offsets[MOST_LANES];
   const bool guessed = !access->address.shape.groups;
   if (guessed) guess_contiguous(access, guessed_offsets);
-  const unsigned width = choose_width(access), groups = access->address.shape.groups;
+  const unsigned groups = access->address.shape.groups;
+  const unsigned width = window_choose_width(&access->bundle, access->address.shape, emitter->lanes);
   if (guessed || !width) emitter->compilation->code->info.gathers++;
-  if (!width) return access_each_lane(access);
-
+  if (!width) {
+    access_each_lane(access, false);
+    return;
+  }
   Value usable = access->address.guard, mask = emitter->mask;
-  for (unsigned i = 0; !access->trusted && i < groups; i++)
+  for (unsigned i = 0; access->origin == ORIGIN_UNKNOWN && i < groups; i++)
     usable = both(ir, usable, in_arena(emitter, lanes_at(emitter, &access->address, i * emitter->lanes / groups)));
   if (!emit_is_full(mask) && !has_masked_moves(access)) {
     usable = both(ir, usable, ir_compare_int(ir, LLVMIntEQ, emit_bits(emitter, mask), -1));
     mask = LLVMConstAllOnes(LLVMTypeOf(mask));
   }
-  if (!usable) return access_windows(access, width, mask);
+  if (!usable) {
+    access_windows(access, width, mask);
+    return;
+  }
 
   Block after = ir_new_block(ir, ""), slow = ir_new_block(ir, "scattered"), quick = ir_new_block(ir, "patterned");
   if (guessed)
     LLVMBuildCondBr(ir->builder, usable, quick, slow);
   else
     emit_likely_branch(emitter, usable, quick, slow);
+  Access scattered = *access;
   ir_at_end(ir, quick);
-  Value quick_result = access_windows(access, width, mask);
+  access_windows(access, width, mask);
   LLVMBuildBr(ir->builder, after);
   ir_at_end(ir, slow);
-  Value slow_result = guessed ? access_each_lane(access) : access_by_helper(access);
+  access_each_lane(&scattered, !guessed);
   LLVMBuildBr(ir->builder, after);
   ir_at_end(ir, after);
-  return access->stored ? NULL : ir_phi(ir, quick_result, quick, slow_result, slow);
+  for (unsigned i = 0; !access->bundle.stores && i < access->bundle.count; i++)
+    access->values[i] = ir_phi(ir, access->values[i], quick, scattered.values[i], slow);
 }
 
-static void check_scalar(const Access *access, Value address, Value mask, bool stores) {
+static void check_scalar(const Access *access, Value address, Value mask) {
   const Emitter *emitter = access->emitter;
   const Ir *ir = emitter->ir;
-  if (access->trusted) return;
+  if (access->origin != ORIGIN_UNKNOWN) return;
   Value fine = ir_op(ir, LLVMOr, in_arena(emitter, address), LLVMBuildNot(ir->builder, emit_any(emitter, mask), ""));
   Block after = ir_new_block(ir, ""), outside = ir_new_block(ir, "outside");
   emit_likely_branch(emitter, fine, after, outside);
   ir_at_end(ir, outside);
   ir_call_pointer(ir, emit_import(emitter, IMPORT_HELPER, "check"), ir->none,
-                  VALUES(emitter->context, address, ir_int(ir->i32, access->bytes), ir_int(ir->i32, stores),
-                         emit_site(emitter, access->source)));
+                  VALUES(emitter->context, address, ir_int(ir->i32, access->bundle.bytes),
+                         ir_int(ir->i32, access->bundle.stores), emit_site(emitter, access->bundle.members[0])));
   LLVMBuildBr(ir->builder, after);
   ir_at_end(ir, after);
 }
 
-static Access begin_access(Emitter *emitter, Value source) {
-  const Ir *ir = emitter->ir;
-  Type type = emit_scalar_type(emitter, ir_accessed_type(source));
-  const unsigned bytes = (unsigned)ir_bytes(ir, type);
-  Value pointer = ir_accessed_pointer(source);
-  if (!points_into_parameters(pointer)) emitter->compilation->code->info.accesses++;
-  return (Access){.emitter = emitter,
-                  .source = source,
-                  .element = bytes == 2 ? LLVMInt16TypeInContext(ir->context) : type, // halves have no masked moves
-                  .bytes = bytes,
-                  .address = emit_lanes(emitter, pointer),
-                  .trusted = pointer_is_trusted(emitter->compilation, pointer)};
+static Access begin_access(Emitter *emitter, const Bundle *bundle) {
+  Value pointer = ir_accessed_pointer(bundle->members[0]);
+  Type type = emit_scalar_type(emitter, ir_accessed_type(bundle->members[0]));
+  if (!points_into_parameters(pointer)) emitter->compilation->code->info.accesses += bundle->count;
+  return (Access){
+      .emitter = emitter,
+      .bundle = *bundle,
+      .element =
+          bundle->bytes == 2 ? LLVMInt16TypeInContext(emitter->ir->context) : type, // halves have no masked moves
+      .address = emit_lanes(emitter, pointer),
+      .origin = pointer_origin(emitter->compilation, pointer),
+  };
 }
 
-Lanes emit_load(Emitter *emitter, Value load) {
-  const Ir *ir = emitter->ir;
-  Access access = begin_access(emitter, load);
-  Lanes result = {.shape = shape_of(emitter->shapes, load)};
-  const unsigned groups = result.shape.groups;
-  for (unsigned i = 0; i < groups; i++) {
-    const unsigned width = emitter->lanes / groups;
-    Value address = lanes_at(emitter, &access.address, i * width);
+static void load_for_each_group(const Access *access, Lanes *result) {
+  const Emitter *emitter = access->emitter;
+  Value load = access->bundle.members[0];
+  const unsigned width = emitter->lanes / result->shape.groups;
+  for (unsigned i = 0; i < result->shape.groups; i++) {
+    Value address = lanes_at(emitter, &access->address, i * width);
     Value mask = emit_slice(emitter, emitter->mask, i * width, width);
-    check_scalar(&access, address, mask, false);
-    Value value = load_scalar(&access, address_if_active(emitter, address, mask));
-    if (groups == 1 && points_into_parameters(LLVMGetOperand(load, 0))) emit_mark_invariant(ir, value);
-    result.bases[i] = LLVMBuildBitCast(ir->builder, value, emit_scalar_type(emitter, LLVMTypeOf(load)), "");
+    check_scalar(access, address, mask);
+    Value value = load_scalar(access, address_if_active(emitter, address, mask));
+    if (width == emitter->lanes && points_into_parameters(LLVMGetOperand(load, 0)))
+      emit_mark_invariant(emitter->ir, value);
+    result->bases[i] = LLVMBuildBitCast(emitter->ir->builder, value, emit_scalar_type(emitter, LLVMTypeOf(load)), "");
   }
-  if (groups) return result;
-  if (shape_is_uniform(access.address.shape)) {
-    check_scalar(&access, access.address.bases[0], emitter->mask, false);
-    result.vector = emit_splat(emitter, load_scalar(&access, access.address.bases[0]), emitter->lanes);
+}
+
+// A bundle of loads moves at its first member.
+void emit_load(Emitter *emitter, Value load) {
+  if (g_hash_table_contains(emitter->values, load)) return;
+  const Bundle bundle = bundle_find(emitter->shapes, load);
+  Access access = begin_access(emitter, &bundle);
+  Lanes result = {.shape = shape_of(emitter->shapes, load)};
+  if (result.shape.groups) {
+    load_for_each_group(&access, &result);
+  } else if (shape_is_uniform(access.address.shape)) {
+    check_scalar(&access, access.address.bases[0], emitter->mask);
+    access.values[0] = emit_splat(emitter, load_scalar(&access, access.address.bases[0]), emitter->lanes);
   } else {
-    result.vector = access_lanes(&access);
+    access_lanes(&access);
   }
-  result.vector = LLVMBuildBitCast(ir->builder, result.vector, emit_vector_type(emitter, LLVMTypeOf(load)), "");
-  return result;
+  for (unsigned i = 0; i < bundle.count; i++) {
+    Type type = emit_vector_type(emitter, LLVMTypeOf(bundle.members[i]));
+    if (access.values[i]) result.vector = LLVMBuildBitCast(emitter->ir->builder, access.values[i], type, "");
+    if (!g_hash_table_contains(emitter->values, bundle.members[i])) emit_define(emitter, bundle.members[i], &result);
+  }
 }
 
 // Of lanes that store to one address the highest wins, as it does lane by lane.
@@ -308,17 +313,23 @@ static Value last_active_value(const Emitter *emitter, const Lanes *values) {
                                  ir_op_int(ir, LLVMXor, above, emitter->lanes - 1), "");
 }
 
+// A bundle of stores moves at its last member, when all the values are known.
 void emit_store(Emitter *emitter, Value store) {
   const Ir *ir = emitter->ir;
-  Access access = begin_access(emitter, store);
-  const Lanes values = emit_lanes(emitter, LLVMGetOperand(store, 0));
+  if (!emitter->first_held_store) emitter->first_held_store = store;
+  const Bundle bundle = bundle_find(emitter->shapes, emitter->first_held_store);
+  if (store != bundle.members[bundle.count - 1]) return;
+  emitter->first_held_store = NULL;
+  Access access = begin_access(emitter, &bundle);
   if (shape_is_uniform(access.address.shape)) {
-    check_scalar(&access, access.address.bases[0], emitter->mask, true);
+    const Lanes values = emit_lanes(emitter, LLVMGetOperand(store, 0));
+    check_scalar(&access, access.address.bases[0], emitter->mask);
     Value stored = ir_store(ir, last_active_value(emitter, &values), as_pointer(ir, access.address.bases[0]), 1);
     LLVMSetVolatile(stored, LLVMGetVolatile(store) || LLVMGetOrdering(store));
   } else {
-    access.stored = LLVMBuildBitCast(ir->builder, lanes_vector(emitter, &values),
-                                     LLVMVectorType(access.element, emitter->lanes), "");
+    for (unsigned i = 0; i < bundle.count; i++)
+      access.values[i] = LLVMBuildBitCast(ir->builder, emit_vector(emitter, LLVMGetOperand(bundle.members[i], 0)),
+                                          LLVMVectorType(access.element, emitter->lanes), "");
     access_lanes(&access);
   }
   if (LLVMGetOrdering(store) == LLVMAtomicOrderingSequentiallyConsistent)

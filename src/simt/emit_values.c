@@ -37,7 +37,7 @@ Value emit_splat(const Emitter *emitter, Value scalar, unsigned count) {
 }
 
 static Value take_range(const Emitter *emitter, Value left, Value right, unsigned first, unsigned count) {
-  int indices[MOST_LANES];
+  g_autofree int *indices = g_new(int, count);
   for (unsigned i = 0; i < count; i++) indices[i] = (int)(first + i);
   return emit_shuffle_by(emitter, left, right, indices, count);
 }

@@ -17,10 +17,11 @@ static void add_once(GArray *offsets, uint32_t offset) {
   g_array_append_val(offsets, offset);
 }
 
-bool pointer_is_trusted(Compilation *compilation, Value pointer) {
+Origin pointer_origin(Compilation *compilation, Value pointer) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) work = g_ptr_array_new();
   g_autoptr(GArray) parameters = g_array_new(false, false, sizeof(uint32_t));
+  Origin origin = ORIGIN_BLOCK;
   g_ptr_array_add(work, pointer);
   while (work->len) {
     Value value = g_ptr_array_remove_index(work, work->len - 1);
@@ -32,14 +33,14 @@ bool pointer_is_trusted(Compilation *compilation, Value pointer) {
     } else if (opcode == LLVMPHI || opcode == LLVMSelect) {
       for (int i = opcode == LLVMSelect ? 1 : 0; i < LLVMGetNumOperands(value); i++)
         g_ptr_array_add(work, LLVMGetOperand(value, i));
-    } else if (opcode == LLVMLoad) {
-      if (!note_parameter(compilation, value, parameters)) return false;
-    } else if (!LLVMIsAGlobalVariable(value) && !LLVMIsAArgument(value) && !LLVMIsUndef(value) &&
-               primitive != PRIMITIVE_SHARED_BASE && primitive != PRIMITIVE_PRIVATE_BASE) {
-      return false;
+    } else if (LLVMIsAGlobalVariable(value) || (opcode == LLVMLoad && note_parameter(compilation, value, parameters))) {
+      if (opcode == LLVMLoad || !symbol_is_shared(value)) origin = ORIGIN_DEVICE;
+    } else if (!LLVMIsAArgument(value) && !LLVMIsUndef(value) && primitive != PRIMITIVE_SHARED_BASE &&
+               primitive != PRIMITIVE_PRIVATE_BASE) {
+      return ORIGIN_UNKNOWN;
     }
   }
   for (guint i = 0; i < parameters->len; i++)
     add_once(compilation->code->pointer_offsets, g_array_index(parameters, uint32_t, i));
-  return true;
+  return origin;
 }
