@@ -1,0 +1,62 @@
+# Builds the one include directory of users' programs: a link to each file of headers/, and a generated file for each
+# name in headers.txt.
+
+# a{b,c}d stands for abd and acd.
+function(gputwin_expand_braces pattern result)
+  if(pattern MATCHES "^(.*){(.*)}(.*)$")
+    string(REPLACE "," "${CMAKE_MATCH_3};${CMAKE_MATCH_1}" middle "${CMAKE_MATCH_2}")
+    set(pattern "${CMAKE_MATCH_1}${middle}${CMAKE_MATCH_3}")
+  endif()
+  set(${result} "${pattern}" PARENT_SCOPE)
+endfunction()
+
+function(gputwin_generate_header folder name text)
+  if(IS_SYMLINK ${folder}/${name})
+    file(REMOVE ${folder}/${name})
+  endif()
+  # CONFIGURE leaves an unchanged file alone, and with it the cache of compiled programs.
+  file(CONFIGURE OUTPUT ${folder}/${name} CONTENT "${text}\n" @ONLY)
+  get_filename_component(subfolder ${name} DIRECTORY)
+  install(FILES ${folder}/${name} DESTINATION share/gputwin/headers/${subfolder})
+endfunction()
+
+function(gputwin_lay_out_headers source list folder)
+  if(IS_SYMLINK ${folder})
+    file(REMOVE ${folder})
+  endif()
+  file(GLOB_RECURSE present CONFIGURE_DEPENDS RELATIVE ${source} ${source}/*)
+  foreach(name IN LISTS present)
+    get_filename_component(subfolder ${folder}/${name} DIRECTORY)
+    file(MAKE_DIRECTORY ${subfolder})
+    file(CREATE_LINK ${source}/${name} ${folder}/${name} SYMBOLIC)
+  endforeach()
+
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+  file(STRINGS ${list} lines REGEX "^[^#]")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "^\\[= (.*)\\]$")
+      set(text "#include <${CMAKE_MATCH_1}>")
+    elseif(line MATCHES "^\\[! (.*)\\]$")
+      set(text "#error \"gputwin does not support ${CMAKE_MATCH_1} (@name@)\"")
+    else()
+      string(REPLACE " " ";" patterns "${line}")
+      foreach(pattern IN LISTS patterns)
+        gputwin_expand_braces(${pattern} names)
+        list(REMOVE_ITEM names ${present})
+        foreach(name IN LISTS names)
+          gputwin_generate_header(${folder} ${name} "${text}")
+        endforeach()
+        list(APPEND present ${names})
+      endforeach()
+    endif()
+  endforeach()
+
+  file(GLOB_RECURSE stale RELATIVE ${folder} ${folder}/*)
+  list(REMOVE_ITEM stale ${present})
+  foreach(name IN LISTS stale)
+    file(REMOVE ${folder}/${name})
+  endforeach()
+endfunction()
+
+gputwin_lay_out_headers(${PROJECT_SOURCE_DIR}/headers ${CMAKE_CURRENT_LIST_DIR}/headers.txt
+  ${PROJECT_BINARY_DIR}/share/gputwin/headers)
