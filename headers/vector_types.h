@@ -1,5 +1,6 @@
 // float4, dim3 and the rest, for C and C++. HIP's differ from CUDA's, and a translation unit gets only one kind.
 #pragma once
+#define __VECTOR_TYPES_H__ // programs test for it
 
 #include <gputwin/qualifiers.h>
 

@@ -41,6 +41,13 @@ template <class Value> __GPUTWIN_ANYWHERE constexpr Value clamp(Value x, Same<Va
   return raised > high ? high : raised;
 }
 
+// At the start of a block, keeps its products and sums apart from all others.
+#ifdef __clang__
+#define __GPUTWIN_NEVER_FUSED _Pragma("clang fp contract(off)")
+#else
+#define __GPUTWIN_NEVER_FUSED
+#endif
+
 // The suffixes _rn, _rz, _ru and _rd.
 enum Rounding { rn, rz, ru, rd };
 #define __GPUTWIN_FOR_EACH_ROUNDING(apply, ...)                                                                        \

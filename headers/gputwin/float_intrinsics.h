@@ -63,20 +63,20 @@ __GPUTWIN_DEVICE float __saturatef(float x) {
 
 // nvcc never fuses these with their neighbours. In HIP they are plain operators, and it does.
 #ifdef __HIP__
-#define __GPUTWIN_NEVER_FUSED
+#define __GPUTWIN_FUSION
 #else
-#define __GPUTWIN_NEVER_FUSED _Pragma("clang fp contract(off)")
+#define __GPUTWIN_FUSION __GPUTWIN_NEVER_FUSED
 #endif
 
 #define __GPUTWIN_NEAREST(Real, prefix)                                                                                \
   __GPUTWIN_DEVICE Real prefix##add_rn(Real x, Real y) {                                                               \
-    __GPUTWIN_NEVER_FUSED return x + y;                                                                                \
+    __GPUTWIN_FUSION return x + y;                                                                                     \
   }                                                                                                                    \
   __GPUTWIN_DEVICE Real prefix##sub_rn(Real x, Real y) {                                                               \
-    __GPUTWIN_NEVER_FUSED return x - y;                                                                                \
+    __GPUTWIN_FUSION return x - y;                                                                                     \
   }                                                                                                                    \
   __GPUTWIN_DEVICE Real prefix##mul_rn(Real x, Real y) {                                                               \
-    __GPUTWIN_NEVER_FUSED return x * y;                                                                                \
+    __GPUTWIN_FUSION return x * y;                                                                                     \
   }                                                                                                                    \
   __GPUTWIN_DEVICE Real prefix##div_rn(Real x, Real y) {                                                               \
     return x / y;                                                                                                      \
@@ -139,4 +139,4 @@ __GPUTWIN_DIRECTED_BOTH(rd)
 #undef __GPUTWIN_DIRECTED_BOTH
 #undef __GPUTWIN_DIRECTED
 #undef __GPUTWIN_NEAREST
-#undef __GPUTWIN_NEVER_FUSED
+#undef __GPUTWIN_FUSION

@@ -11,6 +11,8 @@ __GPUTWIN_EFFECT void *__gputwin_host_malloc(__SIZE_TYPE__ bytes);
 __GPUTWIN_EFFECT void __gputwin_host_free(void *address);
 __GPUTWIN_EFFECT long long __gputwin_host_clock(void);
 __GPUTWIN_EFFECT unsigned long long __gputwin_host_nanoseconds(void);
+// A counter that this launch alone uses and that starts at 0, or null if the launch is not cooperative.
+__GPUTWIN_EFFECT unsigned *__gputwin_host_grid_barrier(void);
 
 // Maths too rare to deserve vector code, from src/runtime/device_math.c.
 __GPUTWIN_PURE double __gputwin_host_bessel_j(int order, double x);

@@ -25,6 +25,8 @@
 #include <gputwin/special_functions.h>
 
 #ifdef __HIP__
+#include <hip/hip_version.h>
+
 #include <algorithm>
 #include <sstream>
 #include <stdint.h>

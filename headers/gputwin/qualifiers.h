@@ -1,5 +1,6 @@
 // The words that CUDA and HIP add to C++. In a file that is compiled as plain C or C++ they mean nothing.
 #pragma once
+#define __HOST_DEFINES_H__ // without it, Thrust undefines __host__ and __device__
 
 #if defined(__CUDA__) || defined(__HIP__)
 #define __GPUTWIN_GPU_LANGUAGE 1
@@ -47,6 +48,13 @@
 #else
 #define __launch_bounds__(...)
 #define __grid_constant__
+#endif
+
+// Makes each use of a declaration a compile error that names the feature.
+#ifdef __clang__
+#define __GPUTWIN_UNAVAILABLE(feature) __attribute__((unavailable("gputwin does not support " feature)))
+#else
+#define __GPUTWIN_UNAVAILABLE(feature) __attribute__((deprecated("gputwin does not support " feature)))
 #endif
 
 // Our own functions leave no frame and no line of their own, so that every message names the user's line.

@@ -38,6 +38,7 @@ struct Grid {
   Launch launch;
   SimtLaunch simt;
   Gpu *gpu;
+  unsigned *barrier; // in the arena; only a cooperative launch has one
   uint64_t total;
   _Atomic uint64_t next;     // the first block that nobody has claimed
   _Atomic uint64_t finished; // blocks
@@ -91,6 +92,11 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
                             .parameters = grid + 1,
                             .arena = (uintptr_t)arena.start,
                             .arena_bytes = arena.bytes};
+  if (launch->cooperative) {
+    grid->barrier = heap_allocate(grid->runtime->scratch, sizeof *grid->barrier);
+    if (!grid->barrier) runtime_stop(RECORD_REFUSAL, function->name, NULL, "this machine has no memory for a launch");
+    *grid->barrier = 0;
+  }
   g_mutex_init(&grid->lock);
   save_output();
   record_launch_begin(launch->compiled->counters, grid->total);
@@ -108,6 +114,7 @@ void grid_free(Grid *grid) {
   record_launch_end(grid->launch.compiled->counters);
   for (GList *link; (link = g_queue_pop_head_link(&grid->parked));) resident_free(grid, link->data);
   g_slist_free_full(grid->returned, g_free);
+  if (grid->barrier) heap_release(grid->runtime->scratch, grid->barrier);
   g_mutex_clear(&grid->lock);
   g_free(grid);
 }
@@ -400,6 +407,10 @@ void grid_stop_deadlocked(Grid *grid) {
 
 const Function *grid_running_function(void) {
   return this_worker->grid->launch.compiled->function;
+}
+
+unsigned *grid_running_barrier(void) {
+  return this_worker->grid->barrier;
 }
 
 void grid_fail(cudaError_t error, const char *site, char *message) {

@@ -37,5 +37,7 @@ _Noreturn void grid_stop_deadlocked(Grid *grid);
 
 // For the host functions of the device code that this thread is running.
 const Function *grid_running_function(void);
+// The counter that the blocks of a cooperative launch meet at; NULL in any other.
+unsigned *grid_running_barrier(void);
 // Fails the launch, and leaves the device code. Takes `message`.
 _Noreturn void grid_fail(cudaError_t error, const char *site, char *message);

@@ -94,6 +94,7 @@ void *host_calls_find(const char *name) {
       {"malloc", call_malloc},
       {"free", call_free},
       {"clock", call_clock},
+      {"grid_barrier", grid_running_barrier},
       {"nanoseconds", clock_now_ns},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(CALLS); i++)
