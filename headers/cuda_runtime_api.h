@@ -4,6 +4,8 @@
 
 #include "driver_types.h"
 #include "gputwin/api/program.h"
+#include "gputwin/api/refusal.h"
+#include "gputwin/texel.h"
 
 #ifndef CUDART_VERSION
 #define CUDART_VERSION 12080
@@ -15,6 +17,7 @@
 #include "gputwin/api/begin.h"
 #include "gputwin/api/functions.h"
 #include "gputwin/api/overloads.h"
+#include "gputwin/api/refused.h"
 
 __GPU_BEGIN_C
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t *exec, cudaGraph_t graph, unsigned long long flags __GPU_DEFAULT(0));

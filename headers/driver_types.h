@@ -11,6 +11,7 @@
 #include "gputwin/api/begin.h"
 #include "gputwin/api/types.h"
 
+#include "gputwin/api/data_types.h"
 #include "gputwin/api/graph_types.h"
 #include "gputwin/api/memory_types.h"
 

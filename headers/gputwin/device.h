@@ -5,6 +5,7 @@
 #include <gputwin/conversions.h>
 #include <gputwin/coordinates.h>
 #include <gputwin/integer_intrinsics.h>
+#include <gputwin/texture.h>
 
 #ifdef __HIP__
 #include <gputwin/hip_intrinsics.h>

@@ -3,6 +3,8 @@
 #define HIP_INCLUDE_HIP_HIP_RUNTIME_API_H
 
 #include "../gputwin/api/program.h"
+#include "../gputwin/api/refusal.h"
+#include "../gputwin/texel.h"
 #include "../vector_types.h"
 #include "hip_version.h"
 
@@ -17,11 +19,13 @@ __GPUTWIN_DECLARE(__gputwin_program_is_hip)
 #include "../gputwin/api/begin.h"
 #include "../gputwin/api/types.h"
 
+#include "../gputwin/api/data_types.h"
 #include "../gputwin/api/graph_types.h"
 #include "../gputwin/api/memory_types.h"
 
 #include "../gputwin/api/functions.h"
 #include "../gputwin/api/overloads.h"
+#include "../gputwin/api/refused.h"
 
 #define hipErrorMemoryAllocation hipErrorOutOfMemory
 #define hipErrorInitializationError hipErrorNotInitialized

@@ -57,6 +57,20 @@ __GPU_API(MemcpyFromSymbolAsync)(void *to, const T &symbol, size_t bytes, size_t
   return __GPU(MemcpyFromSymbolAsync)(to, (const void *)__builtin_addressof(symbol), bytes, offset, kind, stream);
 }
 
+template <class T> __GPU(ChannelFormatDesc) __GPU(CreateChannelDesc)() {
+  typedef __gputwin::Texel<T> Texel;
+  const int bits = 8 * sizeof(typename Texel::Channel), count = Texel::channels;
+  return {bits, (count > 1) * bits, (count > 2) * bits, (count > 3) * bits,
+          (__GPU(ChannelFormatKind))__gputwin::ChannelKind<typename Texel::Channel>::value};
+}
+inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDescHalf)() { return {16, 0, 0, 0, __GPU(ChannelFormatKindFloat)}; }
+inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDescHalf2)() {
+  return {16, 16, 0, 0, __GPU(ChannelFormatKindFloat)};
+}
+inline __GPU(ChannelFormatDesc) __GPU(CreateChannelDescHalf4)() {
+  return {16, 16, 16, 16, __GPU(ChannelFormatKindFloat)};
+}
+
 inline __GPU_API(EventCreate)(__GPU(Event_t) *event, unsigned flags) {
   return __GPU(EventCreateWithFlags)(event, flags);
 }

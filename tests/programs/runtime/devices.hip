@@ -1,0 +1,73 @@
+// HIP over the same core, with two devices and per-thread default streams.
+// test-options: --devices 2 -DHIP_API_PER_THREAD_DEFAULT_STREAM
+// test-once
+#include "check.h"
+
+#include <hip/hip_runtime.h>
+#include <string>
+
+__device__ int own_to_each = 1;
+__managed__ int common = 5;
+
+__global__ void add(int *values, int amount) {
+  values[threadIdx.x] += amount;
+  if (threadIdx.x == 0) own_to_each += amount, common += amount;
+}
+
+static void properties() {
+  hipDeviceProp_t properties;
+  int value;
+  CHECK_OK(hipGetDeviceCount(&value));
+  CHECK_EQ(value, 2);
+  CHECK_OK(hipGetDeviceProperties(&properties, 1));
+  CHECK(std::string(properties.gcnArchName) == "gfx942" && properties.sharedMemPerBlock == 65536);
+  CHECK_OK(hipDeviceGetAttribute(&value, hipDeviceAttributeWarpSize, 0));
+  CHECK_EQ(value, 64);
+  CHECK_EQ(hipSetDevice(2), hipErrorInvalidDevice);
+  CHECK(std::string(hipGetErrorName(hipErrorOutOfMemory)) == "hipErrorOutOfMemory");
+  add<<<1, 64, 65537>>>(nullptr, 0);
+  CHECK_EQ(hipGetLastError(), hipErrorInvalidValue);
+  add<<<1 << 26, 64>>>(nullptr, 0);
+  CHECK_EQ(hipGetLastError(), hipErrorInvalidConfiguration);
+}
+
+int main() {
+  properties();
+  int *first, *second, *host, value;
+  hipStream_t of_first;
+  CHECK_OK(hipHostMalloc(&host, 256, hipHostMallocNonCoherent));
+  CHECK_OK(hipMalloc(&first, 256));
+  CHECK_OK(hipStreamCreate(&of_first));
+  CHECK_OK(hipMemsetD32(first, 1000, 64));
+  hipLaunchKernelGGL(add, 1, 64, 0, 0, first, 10);
+
+  CHECK_OK(hipSetDevice(1));
+  CHECK_OK(hipMalloc(&second, 256));
+  CHECK_OK(hipMemcpyPeer(second, 1, first, 0, 256));
+  add<<<1, 64, 0, of_first>>>(second, 1);
+  CHECK_EQ(hipGetLastError(), hipErrorInvalidHandle);
+  CHECK_OK(hipDeviceEnablePeerAccess(0, 0));
+  CHECK_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorPeerAccessAlreadyEnabled);
+
+  hipGraph_t graph;
+  hipGraphExec_t exec;
+  CHECK_OK(hipStreamBeginCapture(0, hipStreamCaptureModeGlobal)); // which the legacy stream would refuse
+  add<<<1, 64>>>(second, 200);
+  CHECK_OK(hipStreamEndCapture(0, &graph));
+  CHECK_OK(hipGraphInstantiate(&exec, graph, nullptr, nullptr, 0));
+  CHECK_OK(hipGraphLaunch(exec, 0));
+  CHECK_OK(hipMemcpyDtoH(host, second, 256));
+  CHECK(host[0] == 1210 && host[63] == 1210);
+  CHECK_EQ(common, 215);
+  CHECK_OK(hipMemcpyFromSymbol(&value, HIP_SYMBOL(own_to_each), 4));
+  CHECK_EQ(value, 201);
+
+  // A fault stays on its device.
+  add<<<1, 64>>>(nullptr, 0);
+  CHECK_EQ(hipDeviceSynchronize(), hipErrorIllegalAddress);
+  CHECK_OK(hipSetDevice(0));
+  CHECK_OK(hipMemcpyFromSymbol(&value, HIP_SYMBOL(own_to_each), 4));
+  CHECK_EQ(value, 11);
+  CHECK_OK(hipHostFree(host));
+  return check_result();
+}
