@@ -22,6 +22,10 @@ bool settings_parse_threads(Settings *settings, const char *origin, const char *
   return true;
 }
 
+bool settings_parse_devices(Settings *settings, const char *origin, const char *text, GError **error) {
+  return parse_number(origin, text, 1, SETTINGS_MOST_DEVICES, &settings->devices, error);
+}
+
 bool settings_parse_tier(Settings *settings, const char *origin, const char *text, GError **error) {
   settings->general_tier = g_str_equal(text, "general");
   return settings->general_tier || g_str_equal(text, "auto") ||
@@ -44,7 +48,7 @@ bool settings_read(Settings *settings, GError **error) {
   };
   return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
          (!tier || settings_parse_tier(settings, "GPUTWIN_TIER", tier, error)) &&
-         (!devices || parse_number("GPUTWIN_DEVICES", devices, 1, SETTINGS_MOST_DEVICES, &settings->devices, error)) &&
+         (!devices || settings_parse_devices(settings, "GPUTWIN_DEVICES", devices, error)) &&
          (!cache_mb || parse_number("GPUTWIN_CACHE_MB", cache_mb, 0, G_MAXUINT32, &settings->cache_mb, error));
 }
 

@@ -28,6 +28,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Settings, settings_clear)
 
 // These check a value from `origin`, a variable or an option, which the error names.
 bool settings_parse_threads(Settings *settings, const char *origin, const char *text, GError **error);
+bool settings_parse_devices(Settings *settings, const char *origin, const char *text, GError **error);
 bool settings_parse_tier(Settings *settings, const char *origin, const char *text, GError **error);
 
 // This process's environment with the settings in it, for a child. Free it with g_strfreev().

@@ -8,12 +8,12 @@
 #include <unistd.h>
 
 typedef struct RunOptions {
-  char *gpu, *timeout, *threads, *tier, *cpu, *dump, *dump_directory, *cccl;
+  char *gpu, *devices, *timeout, *threads, *tier, *cpu, *dump, *dump_directory, *cccl;
   gboolean no_cache, summary, verbose;
 } RunOptions;
 
 static void run_options_clear(RunOptions *options) {
-  char *values[] = {options->gpu, options->timeout, options->threads,        options->tier,
+  char *values[] = {options->gpu, options->devices, options->timeout,        options->threads, options->tier,
                     options->cpu, options->dump,    options->dump_directory, options->cccl};
   for (size_t i = 0; i < G_N_ELEMENTS(values); i++) g_free(values[i]);
 }
@@ -31,6 +31,7 @@ static bool parse_options(int argc, char **argv, RunOptions *options, CliArgumen
   const GOptionEntry entries[] = {
       {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu, "The device (default: h100, or mi300x for HIP)",
        "NAME|FILE.json"},
+      {"devices", 0, 0, G_OPTION_ARG_FILENAME, &options->devices, "Let the program see N of them (default: 1)", "N"},
       {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &options->timeout, "Stop the program after this long", "SECONDS"},
       {"threads", 0, 0, G_OPTION_ARG_FILENAME, &options->threads, "Run blocks on N threads (default: all cores)", "N"},
       {"summary", 0, 0, G_OPTION_ARG_NONE, &options->summary, "List the kernels on standard error at the end", NULL},
@@ -67,6 +68,7 @@ static bool make_settings(const RunOptions *options, Settings *settings, GError 
   if (options->dump_directory && g_mkdir_with_parents(options->dump_directory, 0777) != 0)
     return error_set(error, ERROR_INPUT, "--dump-dir: cannot make %s: %s", options->dump_directory, g_strerror(errno));
   return (!options->threads || settings_parse_threads(settings, "--threads", options->threads, error)) &&
+         (!options->devices || settings_parse_devices(settings, "--devices", options->devices, error)) &&
          (!options->tier || settings_parse_tier(settings, "--tier", options->tier, error));
 }
 

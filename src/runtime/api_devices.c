@@ -28,7 +28,7 @@ API(GetDevice)(int *device) {
 API(SetDevice)(int device) {
   if (!runtime_find_gpu(device))
     return api_fail_aloud(cudaErrorInvalidDevice, NULL,
-                          "there is no device %d; GPUTWIN_DEVICES sets how many there are", device);
+                          "there is no device %d; --devices or GPUTWIN_DEVICES sets how many there are", device);
   runtime_thread()->device = device;
   return cudaSuccess;
 }
