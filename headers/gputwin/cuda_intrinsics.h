@@ -1,4 +1,4 @@
-// What only CUDA has: loads and stores with cache hints, address spaces, and control of the thread.
+// What only CUDA has: loads and stores with cache hints, address spaces, byte swaps, and control of the thread.
 #pragma once
 
 #include <gputwin/bits.h>
@@ -91,6 +91,23 @@ __GPUTWIN_FLAT_SPACE(global)
 __GPUTWIN_FLAT_SPACE(constant)
 __GPUTWIN_FLAT_SPACE(local)
 #undef __GPUTWIN_FLAT_SPACE
+
+__GPUTWIN_ANYWHERE unsigned short __nv_bswap16(unsigned short x) {
+  return __builtin_bswap16(x);
+}
+__GPUTWIN_ANYWHERE unsigned __nv_bswap32(unsigned x) {
+  return __builtin_bswap32(x);
+}
+__GPUTWIN_ANYWHERE unsigned long long __nv_bswap64(unsigned long long x) {
+  return __builtin_bswap64(x);
+}
+
+__GPUTWIN_DEVICE void __barrier_sync(unsigned) {
+  __gputwin_barrier();
+}
+__GPUTWIN_DEVICE void __barrier_sync_count(unsigned, unsigned) {
+  __gputwin_unsupported("a barrier for part of a block");
+}
 
 __GPUTWIN_DEVICE __attribute__((noreturn)) void __trap() {
   __builtin_trap();

@@ -237,6 +237,16 @@ __GPUTWIN_DEVICE unsigned perm(unsigned high, unsigned low, unsigned selectors) 
 #define __builtin_amdgcn_sched_barrier(mask) ((void)0)
 #define __builtin_amdgcn_sched_group_barrier(mask, size, group) ((void)0)
 
+__GPUTWIN_DEVICE unsigned __mbcnt_lo(unsigned mask, unsigned base) {
+  return __builtin_amdgcn_mbcnt_lo(mask, base);
+}
+__GPUTWIN_DEVICE unsigned __mbcnt_hi(unsigned mask, unsigned base) {
+  return __builtin_amdgcn_mbcnt_hi(mask, base);
+}
+__GPUTWIN_DEVICE unsigned __smid() {
+  __gputwin_unsupported("__smid");
+}
+
 #define __GPUTWIN_LANE_MOVES(Value, f)                                                                                 \
   __GPUTWIN_DEVICE Value __hip_ds_bpermute##f(int byte_address, Value value) {                                         \
     return __builtin_bit_cast(Value, __builtin_amdgcn_ds_bpermute(byte_address, __builtin_bit_cast(int, value)));      \

@@ -1,4 +1,5 @@
-// min and max outside std. nvcc has them for host and device, and for mixed types. hipcc's host has only int's.
+// min and max outside std. nvcc has them for host and device, and for mixed types. hipcc's host has only int's, which
+// its device also takes for mixed integers: there min(-1, 2u) is -1.
 #pragma once
 
 #include <gputwin/device_math.h>
@@ -30,26 +31,25 @@ template <class Value> __GPUTWIN_DEVICE Value min(Value a, Value b) {
 template <class Value> __GPUTWIN_DEVICE Value max(Value a, Value b) {
   return a > b ? a : b;
 }
+__GPUTWIN_INTEGERS(__GPUTWIN_DEVICE, , int, int, int)
+__GPUTWIN_REALS(__GPUTWIN_DEVICE, float, float, float)
+__GPUTWIN_REALS(__GPUTWIN_DEVICE, double, double, double)
 #ifndef __HIP_NO_HOST_MIN_MAX_IN_GLOBAL_NAMESPACE__
 __GPUTWIN_INTEGERS(static inline, , int, int, int)
 #endif
-#define __GPUTWIN_WHERE __GPUTWIN_DEVICE
 #else
-#define __GPUTWIN_WHERE __GPUTWIN_ANYWHERE
+__GPUTWIN_SIGNS(__GPUTWIN_ANYWHERE, int)
+__GPUTWIN_SIGNS(__GPUTWIN_ANYWHERE, long)
+__GPUTWIN_SIGNS(__GPUTWIN_ANYWHERE, long long)
+__GPUTWIN_REALS(__GPUTWIN_ANYWHERE, float, float, float)
+__GPUTWIN_REALS(__GPUTWIN_ANYWHERE, double, double, double)
+__GPUTWIN_REALS(__GPUTWIN_ANYWHERE, double, float, double)
+__GPUTWIN_REALS(__GPUTWIN_ANYWHERE, double, double, float)
+__GPUTWIN_INTEGERS(__GPUTWIN_ANYWHERE, u, unsigned, unsigned, unsigned)
+__GPUTWIN_INTEGERS(__GPUTWIN_ANYWHERE, ll, long long, long long, long long)
+__GPUTWIN_INTEGERS(__GPUTWIN_ANYWHERE, ull, unsigned long long, unsigned long long, unsigned long long)
 #endif
 
-__GPUTWIN_SIGNS(__GPUTWIN_WHERE, int)
-__GPUTWIN_SIGNS(__GPUTWIN_WHERE, long)
-__GPUTWIN_SIGNS(__GPUTWIN_WHERE, long long)
-__GPUTWIN_REALS(__GPUTWIN_WHERE, float, float, float)
-__GPUTWIN_REALS(__GPUTWIN_WHERE, double, double, double)
-__GPUTWIN_REALS(__GPUTWIN_WHERE, double, float, double)
-__GPUTWIN_REALS(__GPUTWIN_WHERE, double, double, float)
-__GPUTWIN_INTEGERS(__GPUTWIN_WHERE, u, unsigned, unsigned, unsigned)
-__GPUTWIN_INTEGERS(__GPUTWIN_WHERE, ll, long long, long long, long long)
-__GPUTWIN_INTEGERS(__GPUTWIN_WHERE, ull, unsigned long long, unsigned long long, unsigned long long)
-
-#undef __GPUTWIN_WHERE
 #undef __GPUTWIN_SIGNS
 #undef __GPUTWIN_REALS
 #undef __GPUTWIN_INTEGERS

@@ -184,6 +184,20 @@ __GPUTWIN_SHUFFLES(__NARROW2)
 
 #ifdef __HIP__
 #define __NARROW_ATOMIC_ADD unsafeAtomicAdd
+#define __NARROW_LOAD(name)                                                                                            \
+  __GPUTWIN_DEVICE __NARROW name(const __NARROW *address) {                                                            \
+    return *address;                                                                                                   \
+  }                                                                                                                    \
+  __GPUTWIN_DEVICE __NARROW2 name(const __NARROW2 *address) {                                                          \
+    return *address;                                                                                                   \
+  }
+__NARROW_LOAD(__ldca)
+__NARROW_LOAD(__ldcg)
+__NARROW_LOAD(__ldcs)
+#undef __NARROW_LOAD
+__GPUTWIN_DEVICE __NARROW2 __hisinf2(__NARROW2 a) {
+  return {__NARROW_TRUTH(__hisinf(a.x) != 0), __NARROW_TRUTH(__hisinf(a.y) != 0)};
+}
 #else
 #define __NARROW_ATOMIC_ADD atomicAdd
 #endif

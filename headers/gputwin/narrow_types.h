@@ -51,6 +51,10 @@ struct alignas(4) __NARROW2 {
   __NARROW2() = default;
   __GPUTWIN_MEMBER constexpr __NARROW2(const __NARROW &low, const __NARROW &high) : x(low), y(high) {}
   __GPUTWIN_MEMBER constexpr __NARROW2(const __NARROW2_RAW &raw) : x(__NARROW_RAW{raw.x}), y(__NARROW_RAW{raw.y}) {}
+#if defined(__HIP__) && __NARROW_CONVERTS
+  template <class Value, __gputwin::IfNumber<Value> = 0>
+  __GPUTWIN_MEMBER explicit __NARROW2(Value both) : x(both), y(both) {}
+#endif
   __GPUTWIN_MEMBER constexpr operator __NARROW2_RAW() const { return {x.__x, y.__x}; }
 };
 

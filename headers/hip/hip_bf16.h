@@ -1,7 +1,7 @@
 // __hip_bfloat16 and __hip_bfloat162, which are like CUDA's. hip_bfloat16.h has another type of the same encoding.
 #pragma once
 
-#include <hip/hip_vector_types.h>
+#include <hip/hip_runtime.h>
 
 #include <gputwin/narrow_formats.h>
 

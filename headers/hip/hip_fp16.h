@@ -1,7 +1,7 @@
 // __half and __half2.
 #pragma once
 
-#include <hip/hip_vector_types.h>
+#include <hip/hip_runtime.h>
 
 #include <gputwin/half.h>
 

@@ -7,6 +7,15 @@
 
 #include <hip/hip_runtime_api.h>
 
+// ROCm's brings these, and programs rely on it.
+#include <assert.h>
+#include <stdio.h>
+#include <stdlib.h>
+#ifdef __cplusplus
+#include <array>
+#include <thread>
+#endif
+
 #ifdef __GPUTWIN_GPU_LANGUAGE
 #include <gputwin/device.h>
 #endif

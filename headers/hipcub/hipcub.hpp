@@ -24,14 +24,11 @@ __GPUTWIN_MISSING(WarpStore);
 
 #define __GPUTWIN_MISSING(name)                                                                                        \
   struct __GPUTWIN_UNAVAILABLE("hipcub::" #name) name {}
-__GPUTWIN_MISSING(CachingDeviceAllocator);
 __GPUTWIN_MISSING(DeviceAdjacentDifference);
 __GPUTWIN_MISSING(DeviceHistogram);
 __GPUTWIN_MISSING(DeviceMergeSort);
 __GPUTWIN_MISSING(DevicePartition);
-__GPUTWIN_MISSING(DeviceRunLengthEncode);
 __GPUTWIN_MISSING(DeviceSegmentedRadixSort);
-__GPUTWIN_MISSING(DeviceSegmentedReduce);
 __GPUTWIN_MISSING(DeviceSegmentedSort);
 #undef __GPUTWIN_MISSING
 

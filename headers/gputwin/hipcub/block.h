@@ -172,7 +172,7 @@ class BlockAdjacentDifference : public __BlockCollective<Value, SizeX * SizeY * 
   // Step is -1 or 1: the side on which an item's neighbour lies. `outer` is the tile's own neighbour, if it has one.
   template <int Step, int Count, class Result, class Subtract>
   __GPUTWIN_DEVICE_MEMBER void subtract(Value (&input)[Count], Result (&output)[Count], Subtract difference,
-                                        const Value *outer) {
+                                        Value *outer) {
     constexpr int edge = Step < 0 ? 0 : Count - 1;
     this->slots[this->rank()] = input[Count - 1 - edge];
     __syncthreads();

@@ -87,6 +87,59 @@ struct DeviceSelect {
   }
 };
 
+struct DeviceRunLengthEncode {
+  template <class Input, class Output, class Lengths, class Count>
+  __GPUTWIN_CALL(Encode, Input input, Output values, Lengths lengths, Count runs, size_t count) {
+    __GPUTWIN_RUN(encode(launches, input, values, lengths, runs, count));
+  }
+
+  template <class Input, class Output, class Lengths, class Count>
+  static void encode(__gputwin::Launches &launches, Input input, Output values, Lengths lengths, Count runs,
+                     size_t count) {
+    size_t *starts = launches.take<size_t>(count), *found = launches.take<size_t>(1);
+    auto starts_run = [=] __device__(size_t i) { return i == 0 || !(input[i] == input[i - 1]); };
+    __gputwin::select(launches, CountingInputIterator<size_t>(0), count, starts, found, starts_run);
+    launches.each(count + 1, [=] __device__(size_t run) mutable {
+      if (run == *found) *runs = run;
+      if (run >= *found) return;
+      values[run] = input[starts[run]];
+      lengths[run] = (run + 1 < *found ? starts[run + 1] : count) - starts[run];
+    });
+  }
+};
+
+struct DeviceSegmentedReduce {
+  template <class Input, class Output, class Begins, class Ends, class Combine, class Value>
+  __GPUTWIN_CALL(Reduce, Input input, Output output, size_t segments, Begins begins, Ends ends, Combine combine,
+                 Value initial) {
+    auto reduce_segment = [=] __device__(size_t segment) mutable {
+      typename std::decay<decltype(combine(initial, *input))>::type total = initial;
+      for (auto i = begins[segment]; i < ends[segment]; i++) total = combine(total, input[i]);
+      output[segment] = total;
+    };
+    __GPUTWIN_RUN(launches.each(segments, reduce_segment));
+  }
+
+#define __GPUTWIN_SEGMENTED(name, initial)                                                                             \
+  template <class Input, class Output, class Begins, class Ends>                                                       \
+  __GPUTWIN_CALL(name, Input input, Output output, size_t segments, Begins begins, Ends ends) {                        \
+    return Reduce(storage, bytes, input, output, segments, begins, ends, hipcub::name(), initial, stream);             \
+  }
+  __GPUTWIN_SEGMENTED(Sum, (__ResultOf<Input, Output>()))
+  __GPUTWIN_SEGMENTED(Min, Traits<__ValueOf<Input>>::Max())
+  __GPUTWIN_SEGMENTED(Max, Traits<__ValueOf<Input>>::Lowest())
+#undef __GPUTWIN_SEGMENTED
+};
+
+// It keeps nothing back, which only makes it slower.
+struct CachingDeviceAllocator {
+  explicit CachingDeviceAllocator(bool = false) {}
+  CachingDeviceAllocator(unsigned, unsigned, unsigned = -1, size_t = -1, bool = false) {}
+  hipError_t DeviceAllocate(void **memory, size_t bytes, hipStream_t = 0) { return hipMalloc(memory, bytes); }
+  hipError_t DeviceFree(void *memory) { return hipFree(memory); }
+  hipError_t FreeAllCached() { return hipSuccess; }
+};
+
 // Compares the bits from `begin` to `end` of keys mapped to unsigned integers in the same order.
 template <class Key> struct __RadixOrder {
   const Key *keys;

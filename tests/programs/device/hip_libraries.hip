@@ -81,6 +81,11 @@ static void check_device_wide(int *numbers, int count) {
   CALL(DeviceRadixSort::SortPairs, keys, sorted, numbers, out, count);
   std::stable_sort(numbers, numbers + count, [=](int a, int b) { return keys[a] < keys[b]; });
   CHECK(std::equal(numbers, numbers + count, out) && std::is_sorted(sorted, sorted + count));
+  CALL(DeviceRunLengthEncode::Encode, sorted, keys, out, selected, count);
+  CHECK(*selected == 101 && keys[100] == 50 && out[100] == 10 && std::accumulate(out, out + 101, 0) == count);
+  hipcub::CountingInputIterator<int> counting(0);
+  CALL(DeviceSegmentedReduce::Sum, counting, out, 5, counting, counting + 3);
+  CHECK(out[0] == 3 && out[4] == 15);
 }
 
 template <int Size, int Depth, class Element> __global__ void multiply(Element *a, Element *b, float *c, float *d) {

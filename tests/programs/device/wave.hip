@@ -50,7 +50,7 @@ __global__ void values(float *extremes) {
   b *= -a;
   EXPECT(b == float4(-3, -14, -33, -60) && b != a && b[2] == b.z && (int2(V(6), 9) % 4 << 1).y == 2);
   std::complex<float> z(V(3.f), 4);
-  EXPECT(std::abs(z * z / z) == 5 && max(V(size_t(3)), size_t(4)) == 4);
+  EXPECT(std::abs(z * z / z) == 5 && max(V(size_t(3)), size_t(4)) == 4 && min(V(-1), 2u) == -1);
   static_assert(std::is_same_v<decltype(pow(1.f, 2)), float> && alignof(double4) == 32);
 
   // Unlike CUDA's, these are fused.
