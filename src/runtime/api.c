@@ -3,17 +3,12 @@
 #include "runtime/capture.h"
 
 cudaError_t api_fail_aloud(cudaError_t error, const char *kernel, const char *format, ...) {
-  enum { MOST_WARNINGS = 5 };
-  static atomic_uint warnings;
-  if (warnings < MOST_WARNINGS) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *cause = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *message = g_strdup_printf("warning: %s (%s)%s", cause, cudaGetErrorString(error),
-                                               ++warnings == MOST_WARNINGS ? "; no more such warnings follow" : "");
-    runtime_warn(kernel, message);
-  }
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *cause = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  g_autofree char *message = g_strdup_printf("%s (%s)", cause, cudaGetErrorString(error));
+  runtime_warn(kernel, message);
   return api_fail(error);
 }
 
@@ -67,12 +62,6 @@ cudaError_t api_submit_to(cudaStream_t handle, const Operation *operation) {
   Stream *stream = NULL;
   TRY(api_stream(handle, &stream));
   return api_submit(stream, operation);
-}
-
-cudaError_t api_submit_task(cudaStream_t handle, const char *name, void (*run)(void *), const void *data,
-                            size_t bytes) {
-  return api_submit_to(
-      handle, &(Operation){.kind = OPERATION_TASK, .task = {run, name}, .data = (void *)data, .data_bytes = bytes});
 }
 
 cudaError_t api_synchronised(Gpu *gpu) {

@@ -29,7 +29,7 @@ static inline cudaError_t api_fail(cudaError_t error) {
   return error;
 }
 
-// Also tells the user why, the first few times: a program that ignores the error would go wrong in silence.
+// Also tells the user why: a program that ignores the error would go wrong in silence.
 cudaError_t api_fail_aloud(cudaError_t error, const char *kernel, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
 // Fails if the current GPU has a sticky error, or the caller is a stream's callback.
@@ -41,9 +41,6 @@ cudaError_t api_stream(cudaStream_t handle, Stream **stream);
 // Adds the operation to the stream, or to the graph that the stream is capturing.
 cudaError_t api_submit(Stream *stream, const Operation *operation);
 cudaError_t api_submit_to(cudaStream_t handle, const Operation *operation);
-
-// Has `run` called in stream order, with a copy of `data`. `name` stands for it in messages.
-cudaError_t api_submit_task(cudaStream_t handle, const char *name, void (*run)(void *), const void *data, size_t bytes);
 
 // What follows any wait for the GPU: its output appears, and its fault becomes a sticky error.
 cudaError_t api_synchronised(Gpu *gpu);

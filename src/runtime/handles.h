@@ -14,8 +14,7 @@ typedef enum HandleKind {
   HANDLE_GRAPH,
   HANDLE_GRAPH_NODE,
   HANDLE_GRAPH_EXEC,
-  HANDLE_BLAS,
-  HANDLE_GENERATOR,
+  HANDLE_FIRST_OF_LIBRARIES,
 } HandleKind;
 
 Handles *handles_new(void);

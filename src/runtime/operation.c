@@ -54,10 +54,20 @@ static void run_transfer(const Operation *operation, Gpu *gpu) {
     gpu_fail(gpu, cudaErrorIllegalAddress, NULL, NULL, "illegal memory access: a copy or fill found its memory gone");
 }
 
+static _Thread_local struct {
+  const char *name;
+  Gpu *gpu;
+} running_task;
+
+void operation_fail_task(const char *message) {
+  gpu_fail(running_task.gpu, cudaErrorIllegalAddress, running_task.name, NULL, message);
+}
+
 static void run_task(const Operation *operation, Gpu *gpu) {
+  running_task.name = operation->task.name;
+  running_task.gpu = gpu;
   guard_install();
-  if (!guard_run(operation->task.run, operation->data, NULL))
-    gpu_fail(gpu, cudaErrorIllegalAddress, operation->task.name, NULL, "illegal memory access");
+  if (!guard_run(operation->task.run, operation->data, NULL)) operation_fail_task("illegal memory access");
 }
 
 static void run_callback(const Operation *operation, const Gpu *gpu) {

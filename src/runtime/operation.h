@@ -56,3 +56,6 @@ void operation_free(Operation *clone);
 
 // Anything but a signal or a wait, which are the scheduler's. Only a kernel may need more than one call.
 Progress operation_advance(Operation *operation, Gpu *gpu);
+
+// Fails the GPU of the task that this thread is running, with an illegal address.
+void operation_fail_task(const char *message);

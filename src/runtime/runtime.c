@@ -37,7 +37,12 @@ static void report(RecordEventKind kind, const char *kernel, const char *site, c
 }
 
 void runtime_warn(const char *kernel, const char *message) {
-  tell(kernel, NULL, message);
+  enum { MOST_WARNINGS = 5 };
+  const uint64_t number = ++the_runtime.warnings;
+  if (number > MOST_WARNINGS) return;
+  g_autofree char *text =
+      g_strconcat("warning: ", message, number == MOST_WARNINGS ? "; no more such warnings follow" : "", NULL);
+  tell(kernel, NULL, text);
 }
 
 // Other threads may still run device code, so the program's destructors must not run.

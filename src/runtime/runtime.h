@@ -50,6 +50,7 @@ typedef struct Runtime {
   bool amd;
   bool per_thread_streams; // stream 0 is the thread's own
   RecordWriter *record;
+  _Atomic uint64_t warnings;
 
   Arena *arena;
   Heap *scratch; // for running blocks
@@ -85,7 +86,7 @@ void gpu_reset_config(Gpu *gpu);
 // Tells the user and the record, unless the GPU has failed already. `kernel` and `site` may be NULL.
 void gpu_fail(Gpu *gpu, cudaError_t error, const char *kernel, const char *site, const char *message);
 
-// Tells only the user.
+// Tells only the user, and only the first few times.
 void runtime_warn(const char *kernel, const char *message);
 
 // These end the process, with the exit status that belongs to the cause.
