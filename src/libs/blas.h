@@ -1,5 +1,5 @@
-// What the files of cuBLAS and hipBLAS share. A call checks its arguments, then queues a task on the handle's stream. The
-// task gives OpenBLAS each operand where it lies, or a converted copy if OpenBLAS lacks its type.
+// What the files of cuBLAS and hipBLAS share. A call checks its arguments, then queues a task on the handle's stream.
+// The task gives OpenBLAS each operand where it lies, or a converted copy if OpenBLAS lacks its type.
 #pragma once
 
 #include "runtime/library.h"

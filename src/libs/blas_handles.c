@@ -97,7 +97,8 @@ typedef struct Strides {
 } Strides;
 
 // Without `stream` it waits.
-static cublasStatus_t copy(Strides strides, const void *from, void *to, cudaMemcpyKind kind, const cudaStream_t *stream) {
+static cublasStatus_t copy(Strides strides, const void *from, void *to, cudaMemcpyKind kind,
+                           const cudaStream_t *stream) {
   if (strides.rows < 0 || strides.columns < 0 || strides.element_bytes <= 0 || strides.from <= 0 || strides.to <= 0)
     return CUBLAS_STATUS_INVALID_VALUE;
   const size_t unit = (size_t)strides.element_bytes, width = unit * strides.rows, height = (size_t)strides.columns;
@@ -131,7 +132,10 @@ typedef struct StatusWords {
 } StatusWords;
 
 static const StatusWords *find_words(cublasStatus_t status) {
-#define STATUS(name, text) {CUBLAS_STATUS_##name, "CUBLAS_STATUS_" #name, "HIPBLAS_STATUS_" #name, text}
+#define STATUS(name, text)                                                                                             \
+  {                                                                                                                    \
+    CUBLAS_STATUS_##name, "CUBLAS_STATUS_" #name, "HIPBLAS_STATUS_" #name, text                                        \
+  }
   static const StatusWords WORDS[] = {
       STATUS(SUCCESS, "success"),
       STATUS(NOT_INITIALIZED, "the handle is not initialised"),

@@ -32,7 +32,7 @@ static enum CBLAS_TRANSPOSE transposition(cublasOperation_t operation) {
 
 // `rows` and `columns` are those after the operation.
 static Operand matrix_of(const char *name, Batch batch, cublasOperation_t operation, int rows, int columns) {
-  return (Operand){name, (void *)batch.data, batch.type, operation ? columns : rows, operation ? rows : columns,
+  return (Operand){name,         (void *)batch.data, batch.type, operation ? columns : rows, operation ? rows : columns,
                    batch.leading};
 }
 
@@ -75,7 +75,8 @@ static void run_gemm(void *data) {
   Operand b = matrix_of("B", product->b, shape->transb, k, shape->n);
   Operand c = matrix_of("C", product->c, CUBLAS_OP_N, shape->m, shape->n);
   for (int i = 0; i < shape->batches; i++) {
-    if (!pick(shape, &product->a, i, &a) || !pick(shape, &product->b, i, &b) || !pick(shape, &product->c, i, &c)) return;
+    if (!pick(shape, &product->a, i, &a) || !pick(shape, &product->b, i, &b) || !pick(shape, &product->c, i, &c))
+      return;
     const Working left = operand_open(&a, product->work, true), right = operand_open(&b, product->work, true);
     const Working result = operand_open(&c, product->work, product->beta.value != 0);
     multiply(product, k, &left, &right, &result);
@@ -163,8 +164,8 @@ BLAS(SgemmEx)(GEMM_HEAD, const float *alpha, const void *a, cudaDataType aType, 
 }
 
 // 0 if the factor is 0, without reading the matrix.
-static double complex scaled_element(const Operand *matrix, cublasOperation_t operation, double complex factor, size_t row,
-                                     size_t column) {
+static double complex scaled_element(const Operand *matrix, cublasOperation_t operation, double complex factor,
+                                     size_t row, size_t column) {
   if (factor == 0) return 0;
   const size_t index = operation ? row * matrix->leading + column : column * matrix->leading + row;
   const double complex value = element_load((char *)matrix->data + index * type_bytes(matrix->type), matrix->type);

@@ -31,7 +31,10 @@ static bool gives_result(Routine routine) {
 }
 
 #define BY_TYPE(type, single, twice, single_complex, double_complex)                                                   \
-  ((type) == CUDA_R_32F ? (single) : (type) == CUDA_R_64F ? (twice) : (type) == CUDA_C_32F ? (single_complex) : (double_complex))
+  ((type) == CUDA_R_32F   ? (single)                                                                                   \
+   : (type) == CUDA_R_64F ? (twice)                                                                                    \
+   : (type) == CUDA_C_32F ? (single_complex)                                                                           \
+                          : (double_complex))
 // The same call of each of the four routines.
 #define EACH(type, s, d, c, z, ...) BY_TYPE(type, s(__VA_ARGS__), d(__VA_ARGS__), c(__VA_ARGS__), z(__VA_ARGS__))
 
@@ -160,8 +163,8 @@ BLAS(Nrm2Ex)(cublasHandle_t handle, int n, const void *x, cudaDataType xType, in
   return submit(THIS_CALL, NRM2, X(xType), NO_Y(xType), (Extras){resultType, .result = result});
 }
 
-BLAS(DotEx)(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y, cudaDataType yType,
-            int incy, void *result, cudaDataType resultType, UNUSED_COMPUTE) {
+BLAS(DotEx)(cublasHandle_t handle, int n, const void *x, cudaDataType xType, int incx, const void *y,
+            cudaDataType yType, int incy, void *result, cudaDataType resultType, UNUSED_COMPUTE) {
   return submit(THIS_CALL, DOT, X(xType), Y(yType), (Extras){resultType, .result = result});
 }
 

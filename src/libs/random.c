@@ -109,7 +109,8 @@ static void run_task(void *data) {
   size_t bytes = 0;
   if (!g_size_checked_mul(&bytes, task->request.count, task->request.doubles ? sizeof(double) : sizeof(float)))
     bytes = SIZE_MAX;
-  if (__gputwin_check_argument("output", task->request.output, bytes)) sequence_generate(task->sequence, &task->request);
+  if (__gputwin_check_argument("output", task->request.output, bytes))
+    sequence_generate(task->sequence, &task->request);
   if (!task->in_graph) sequence_unref(task->sequence);
 }
 
@@ -156,6 +157,7 @@ RAND(GenerateLogNormal)(curandGenerator_t generator, float *output, size_t count
   return generate(generator, __func__, (Request){LOG_NORMAL, false, mean, deviation, output, count});
 }
 
-RAND(GenerateLogNormalDouble)(curandGenerator_t generator, double *output, size_t count, double mean, double deviation) {
+RAND(GenerateLogNormalDouble)(curandGenerator_t generator, double *output, size_t count, double mean,
+                              double deviation) {
   return generate(generator, __func__, (Request){LOG_NORMAL, true, mean, deviation, output, count});
 }

@@ -5,11 +5,11 @@
 #include <glib.h>
 #include <gputwin/random_engines.h>
 
-// XORWOW and MRG32k3a deal one item to each subsequence in turn: a number, or a pair of normal ones. Philox deals four
-// numbers to each, and needs no states, since it can go straight to any of them.
-enum { XORWOW_STREAMS = 4096, MRG_STREAMS = 81920, PHILOX_STREAMS = 65536, PHILOX_RUN = 4 };
+// The subsequences take turns. In a turn XORWOW and MRG32k3a give one number, or one pair of normal ones. Philox gives
+// four, and a turn that a request only begins is drawn again by the next.
+enum { XORWOW_STREAMS = 4096, MRG_STREAMS = 81920, PHILOX_STREAMS = 65536, PHILOX_TURN = 4 };
 // What a thread takes at a time.
-enum { PIECE_STREAMS = 1024, PIECE_RUNS = 8192 };
+enum { PIECE_STREAMS = 1024 };
 
 typedef union State {
   __gputwin_xorwow xorwow;
@@ -21,32 +21,43 @@ struct Sequence {
   Origin origin;
   size_t streams;
   GMutex lock;
-  uint64_t next_item;
-  GArray *states; // of the first so many streams; the others are made when they are needed
-  State fresh;    // the next stream's, at the start of the offset's round
+  size_t next_stream, used; // `used` counts the numbers of its turn that are gone
+  GArray *states;           // of the first so many streams; the others are made when they are needed
+  State fresh;              // the next of those, at the start of the offset's round
+  size_t ahead;             // how many streams the offset has taken through that round
 };
 
 typedef struct Job {
   const Sequence *sequence;
   const Request *request;
-  uint64_t first, end; // items
+  size_t turn;       // numbers
+  size_t first, end; // numbers, from the start of the present round
 } Job;
 
 static void skip(Engine engine, State *state, uint64_t subsequences, uint64_t draws) {
   if (engine == ENGINE_XORWOW) __gputwin_xorwow_skip(&state->xorwow, subsequences, draws);
   if (engine == ENGINE_MRG) __gputwin_mrg_skip(&state->mrg, subsequences, draws);
+  if (engine == ENGINE_PHILOX) __gputwin_philox_skip(&state->philox, subsequences, draws);
+}
+
+static size_t draws_per_offset_turn(Engine engine) {
+  return engine == ENGINE_PHILOX ? PHILOX_TURN : 1;
 }
 
 Sequence *sequence_new(Origin origin) {
   Sequence *sequence = g_atomic_rc_box_new0(Sequence);
   sequence->origin = origin;
   sequence->streams = origin.engine == ENGINE_MRG && !origin.legacy_order ? MRG_STREAMS : XORWOW_STREAMS;
-  sequence->next_item = origin.offset;
+  if (origin.engine == ENGINE_PHILOX) sequence->streams = PHILOX_STREAMS;
+  const size_t turn = draws_per_offset_turn(origin.engine);
+  sequence->next_stream = sequence->ahead = origin.offset / turn % sequence->streams;
+  sequence->used = origin.offset % turn;
   sequence->states = g_array_new(FALSE, FALSE, sizeof(State));
   g_mutex_init(&sequence->lock);
   if (origin.engine == ENGINE_XORWOW) __gputwin_xorwow_seed(&sequence->fresh.xorwow, origin.seed);
   if (origin.engine == ENGINE_MRG) __gputwin_mrg_seed(&sequence->fresh.mrg, origin.seed);
-  skip(origin.engine, &sequence->fresh, 0, origin.offset / sequence->streams);
+  if (origin.engine == ENGINE_PHILOX) __gputwin_philox_seed(&sequence->fresh.philox, origin.seed);
+  skip(origin.engine, &sequence->fresh, 0, origin.offset / turn / sequence->streams * turn);
   return sequence;
 }
 
@@ -106,60 +117,48 @@ static inline void store(const Request *request, size_t index, double number) {
     ((float *)request->output)[index] = (float)number;
 }
 
-static void deal_streams(void *data, size_t piece) {
-  const Job *job = data;
-  const Sequence *sequence = job->sequence;
-  const size_t width = numbers_per_draw(job->request), first_stream = piece * PIECE_STREAMS;
-  State *states = (State *)sequence->states->data;
-  for (uint64_t round = job->first - job->first % sequence->streams; round < job->end; round += sequence->streams) {
-    const uint64_t end = MIN(round + first_stream + PIECE_STREAMS, job->end);
-    for (uint64_t item = MAX(round + first_stream, job->first); item < end; item++) {
-      double numbers[2];
-      draw(sequence->origin.engine, &states[item - round], job->request, numbers);
-      for (size_t i = 0; i < width; i++) store(job->request, (item - job->first) * width + i, numbers[i]);
-    }
-  }
+// `start` is the turn's first number.
+static void take_turn(const Job *job, State *kept, size_t start) {
+  State state = *kept;
+  double numbers[PHILOX_TURN + 1];
+  for (size_t i = 0; i < job->turn; i += numbers_per_draw(job->request))
+    draw(job->sequence->origin.engine, &state, job->request, numbers + i);
+  for (size_t i = MAX(start, job->first); i < MIN(start + job->turn, job->end); i++)
+    store(job->request, i - job->first, numbers[i - start]);
+  if (start + job->turn <= job->end) *kept = state;
 }
 
-static void deal_runs(void *data, size_t piece) {
+static void deal(void *data, size_t piece) {
   const Job *job = data;
-  const Request *request = job->request;
-  const uint64_t first_run = job->first / PHILOX_RUN + piece * PIECE_RUNS;
-  for (uint64_t run = first_run; run < first_run + PIECE_RUNS && run * PHILOX_RUN < job->end; run++) {
-    State state;
-    double numbers[PHILOX_RUN + 1];
-    __gputwin_philox_seed(&state.philox, job->sequence->origin.seed);
-    __gputwin_philox_skip(&state.philox, run % PHILOX_STREAMS, run / PHILOX_STREAMS * PHILOX_RUN << request->doubles);
-    for (size_t i = 0; i < PHILOX_RUN; i += numbers_per_draw(request)) draw(ENGINE_PHILOX, &state, request, numbers + i);
-    for (uint64_t item = MAX(run * PHILOX_RUN, job->first); item < MIN((run + 1) * PHILOX_RUN, job->end); item++)
-      store(request, item - job->first, numbers[item % PHILOX_RUN]);
-  }
+  State *states = (State *)job->sequence->states->data;
+  for (size_t round = 0; round < job->end; round += job->sequence->streams * job->turn)
+    for (size_t stream = piece * PIECE_STREAMS; stream < (piece + 1) * PIECE_STREAMS; stream++) {
+      const size_t start = round + stream * job->turn;
+      if (start >= job->end) return;
+      if (start + job->turn > job->first) take_turn(job, &states[stream], start);
+    }
 }
 
 static void make_states(Sequence *sequence, size_t count) {
-  const Origin *origin = &sequence->origin;
+  const Engine engine = sequence->origin.engine;
   while (sequence->states->len < count) {
     State state = sequence->fresh;
-    if (sequence->states->len < origin->offset % sequence->streams) draw_bits(origin->engine, &state);
+    for (size_t i = 0; sequence->states->len < sequence->ahead && i < draws_per_offset_turn(engine); i++)
+      draw_bits(engine, &state);
     g_array_append_val(sequence->states, state);
-    skip(origin->engine, &sequence->fresh, 1, 0);
+    skip(engine, &sequence->fresh, 1, 0);
   }
 }
 
 void sequence_generate(Sequence *sequence, const Request *request) {
-  const bool philox = sequence->origin.engine == ENGINE_PHILOX;
-  const size_t items = philox ? request->count : request->count / numbers_per_draw(request);
+  const size_t turn = sequence->origin.engine == ENGINE_PHILOX ? PHILOX_TURN : numbers_per_draw(request);
   g_mutex_lock(&sequence->lock);
-  // Only the place in a round matters to the engines with states.
-  const uint64_t first = philox ? sequence->next_item : sequence->next_item % sequence->streams;
-  Job job = {sequence, request, first, first + items};
-  if (philox) {
-    __gputwin_parallel_for((items / PHILOX_RUN + 1) / PIECE_RUNS + 1, deal_runs, &job);
-  } else {
-    const size_t streams = MIN(job.end, sequence->streams);
-    make_states(sequence, streams);
-    __gputwin_parallel_for((streams + PIECE_STREAMS - 1) / PIECE_STREAMS, deal_streams, &job);
-  }
-  sequence->next_item = job.end;
+  const size_t first = sequence->next_stream * turn + sequence->used;
+  Job job = {sequence, request, turn, first, first + request->count};
+  const size_t streams = MIN((job.end + turn - 1) / turn, sequence->streams);
+  make_states(sequence, streams);
+  __gputwin_parallel_for((streams + PIECE_STREAMS - 1) / PIECE_STREAMS, deal, &job);
+  sequence->next_stream = job.end / turn % sequence->streams;
+  sequence->used = job.end % turn;
   g_mutex_unlock(&sequence->lock);
 }

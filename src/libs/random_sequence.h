@@ -1,5 +1,5 @@
-// The numbers of a host-API generator, in cuRAND's order: it deals its results out over many subsequences of one engine,
-// as the threads of a GPU would make them.
+// The numbers of a host-API generator, in cuRAND's order: it deals its results out over many subsequences of one
+// engine, as the threads of a GPU would make them.
 #pragma once
 
 #include <stdbool.h>

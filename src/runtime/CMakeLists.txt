@@ -5,10 +5,8 @@ target_compile_definitions(gputwin_runtime_core PUBLIC __GPUTWIN_LIBRARY)
 
 add_library(gputwin_runtime SHARED $<TARGET_OBJECTS:gputwin_runtime_core>)
 target_link_libraries(gputwin_runtime PRIVATE gputwin_runtime_core)
-target_include_directories(gputwin_runtime SYSTEM INTERFACE ${PROJECT_SOURCE_DIR}/headers)
-target_compile_definitions(gputwin_runtime INTERFACE __GPUTWIN_LIBRARY)
 # It is never unloaded, because its threads and signal handlers outlive any library that used it.
 target_link_options(gputwin_runtime PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:-Bsymbolic-functions LINKER:-z,nodelete)
-set_target_properties(gputwin_runtime PROPERTIES LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-install(TARGETS gputwin_runtime LIBRARY DESTINATION lib)
+set_target_properties(gputwin_runtime PROPERTIES
+  BUILD_WITH_INSTALL_RPATH ON LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

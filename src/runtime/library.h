@@ -7,11 +7,13 @@
 
 #pragma GCC visibility push(default)
 
-// Has `run` called in stream order, or by a graph, with a copy of `data`. `name` must last, and stands for it in messages.
+// Has `run` called in stream order, or by a graph, with a copy of `data`. `name` must last, and stands for it in
+// messages.
 cudaError_t __gputwin_enqueue(cudaStream_t stream, const char *name, void (*run)(void *data), const void *data,
                               size_t bytes);
 
-// For `run`: whether the device may touch these bytes. If not, the GPU fails with an illegal address, as it would there.
+// For `run`: whether the device may touch these bytes. If not, the GPU fails with an illegal address, as it would
+// there.
 bool __gputwin_check_argument(const char *argument, const void *address, size_t bytes);
 
 // Calls `work` for each index below `count`, on all cores. It must not fault.

@@ -1,4 +1,0 @@
-// hipDataType is declared with the rest of the host API.
-#pragma once
-
-#include "hip_runtime_api.h"

@@ -1,0 +1,2 @@
+include_directories(SYSTEM ${PROJECT_SOURCE_DIR}/headers)
+gputwin_unit_tests(m)
