@@ -44,6 +44,7 @@ bool settings_read(Settings *settings, GError **error) {
       .cache_directory = cache ? g_strdup(cache) : g_build_filename(g_get_user_cache_dir(), "gputwin", NULL),
       .cache_mb = DEFAULT_CACHE_MB,
       .cccl_directory = g_strdup(variable("GPUTWIN_CCCL")),
+      .check = variable("GPUTWIN_CHECK") != NULL,
       .record_directory = g_strdup(variable("GPUTWIN_RECORD")),
   };
   return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
@@ -88,6 +89,7 @@ char **settings_to_environment(const Settings *settings) {
   environment = with_path(environment, "GPUTWIN_CACHE_DIR", settings->cache_directory);
   environment = with_text(environment, "GPUTWIN_CACHE_MB", cache_mb);
   environment = with_path(environment, "GPUTWIN_CCCL", settings->cccl_directory);
+  environment = with_text(environment, "GPUTWIN_CHECK", settings->check ? "1" : NULL);
   return with_path(environment, "GPUTWIN_RECORD", settings->record_directory);
 }
 

@@ -18,6 +18,7 @@ typedef struct Settings {
   char *cache_directory;  // GPUTWIN_CACHE_DIR; by default gputwin in the user's cache directory
   guint64 cache_mb;       // GPUTWIN_CACHE_MB, in units of 2^20 bytes; 0 turns the cache off
   char *cccl_directory;   // GPUTWIN_CCCL, for the compiler; NULL for the system's CUB, Thrust and libcu++
+  bool check;             // GPUTWIN_CHECK, if set: run under the checker, whose findings go to the record
   char *record_directory; // GPUTWIN_RECORD; NULL for no record
 } Settings;
 

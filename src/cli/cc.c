@@ -23,6 +23,7 @@ static bool compile(CcRequest *request, char **argv, GString *printed, GError **
   build->cache = cache;
   build->color = cli_has_terminal();
   build->cccl_directory = g_strdup(settings.cccl_directory);
+  if (settings.check) build_keep_host_lines(build); // as under `gputwin check -- make test`
   if (g_str_equal(argv[0], "nvcc")) build->vendor = DEVICE_NVIDIA;
   if (g_str_equal(argv[0], "hipcc")) build->vendor = DEVICE_AMD;
   process_catch_interruptions();

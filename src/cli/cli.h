@@ -7,13 +7,14 @@
 typedef int CommandFunction(int argc, char **argv, GError **error);
 
 CommandFunction command_cc;
+CommandFunction command_check;
 CommandFunction command_devices;
 CommandFunction command_help;
 CommandFunction command_roofline;
 CommandFunction command_measure;
 CommandFunction command_run;
 
-typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV, CLI_FORMAT_SVG } CliFormat;
+typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV, CLI_FORMAT_SVG, CLI_FORMAT_SARIF } CliFormat;
 
 typedef struct CliSyntax {
   const char *operands;        // for --help, such as "[NAME]"
@@ -37,6 +38,20 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliArguments, cli_arguments_clear)
 // Parses the command's options, --format, --report and --help (which exits). Take paths and users' text as
 // G_OPTION_ARG_FILENAME, which leaves the bytes alone in any locale.
 bool cli_parse(const CliSyntax *syntax, int argc, char **argv, CliArguments *arguments, GError **error);
+
+// What sets apart a command that builds and runs a program as `run` does, with all of its options.
+typedef struct CliRunner {
+  const char *summary;         // for --help
+  const GOptionEntry *entries; // further options; may be NULL
+  unsigned more_formats;
+  // Once the options are read; may be NULL.
+  bool (*prepare)(void *context, const CliArguments *arguments, Settings *settings, Build *build, GError **error);
+  // Writes the report, and gives the exit status.
+  int (*conclude)(void *context, const CliArguments *arguments, const JobResult *result, GError **error);
+  void *context;
+} CliRunner;
+
+int cli_run_program(const CliRunner *runner, int argc, char **argv, GError **error);
 
 // A finite number above 0, from the value of `option`, which the error names.
 bool cli_parse_positive(const char *option, const char *text, double *value, GError **error);

@@ -1,4 +1,5 @@
-// gputwin run: builds a program and runs it, or runs one that is already built.
+// gputwin run: builds a program and runs it, or runs one that is already built. Other commands share all but the
+// report.
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -20,14 +21,17 @@ static void run_options_clear(RunOptions *options) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
 static const char SUMMARY[] =
-    "Compiles CUDA or HIP sources, with any C and C++ files, and runs the program on the CPU. Its output and exit "
-    "status\n"
-    "pass through. Also runs a program that `gputwin cc` built, or with `-- COMMAND` whatever starts such programs.\n\n"
+    "Compiles CUDA or HIP sources, with any C and C++ files, and runs the program on the CPU. Its output and exit\n"
+    "status pass through.";
+
+static const char SHARED_HELP[] =
+    "\nAlso takes a program that `gputwin cc` built, or with `-- COMMAND` whatever starts such programs.\n\n"
     "As for a compiler: -I DIR, -D NAME[=VALUE], -U NAME, -std=STANDARD, -x cu|hip, -L DIR, -l NAME, -O LEVEL (host "
     "code),\n"
     "and the other options of `gputwin cc` that do not choose its output, such as -arch, -Xcompiler and -rdc.";
 
-static bool parse_options(int argc, char **argv, RunOptions *options, CliArguments *arguments, GError **error) {
+static bool parse_options(const CliRunner *runner, int argc, char **argv, RunOptions *options, CliArguments *arguments,
+                          GError **error) {
   const GOptionEntry entries[] = {
       {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu, "The device (default: h100, or mi300x for HIP)",
        "NAME|FILE.json"},
@@ -44,9 +48,13 @@ static bool parse_options(int argc, char **argv, RunOptions *options, CliArgumen
       {"dump-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->dump_directory, "Write those dumps to files in DIR", "DIR"},
       {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->no_cache, "Neither read nor write the cache", NULL},
       {"verbose", 0, 0, G_OPTION_ARG_NONE, &options->verbose, "Print the compiler's commands", NULL},
-      G_OPTION_ENTRY_NULL,
   };
-  CliSyntax syntax = {"FILE... [-- ARGUMENT...]", SUMMARY, entries, .most_operands = -1};
+  g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
+  for (const GOptionEntry *entry = runner->entries; entry && entry->long_name; entry++)
+    g_array_append_vals(all, entry, 1);
+  g_array_append_vals(all, entries, G_N_ELEMENTS(entries));
+  g_autofree char *summary = g_strconcat(runner->summary, SHARED_HELP, NULL);
+  CliSyntax syntax = {"FILE... [-- ARGUMENT...]", summary, (GOptionEntry *)(void *)all->data, runner->more_formats, -1};
   return cli_parse(&syntax, argc, argv, arguments, error);
 }
 
@@ -58,6 +66,7 @@ static void override(char **setting, const char *value) {
 
 static bool make_settings(const RunOptions *options, Settings *settings, GError **error) {
   if (!settings_read(settings, error)) return false;
+  settings->check = false; // the command decides
   override(&settings->gpu, options->gpu);
   override(&settings->cpu, options->cpu);
   override(&settings->dump_stages, options->dump);
@@ -116,17 +125,8 @@ static bool take_operands(const CliArguments *arguments, CcRequest *request, GPt
   return true;
 }
 
-static bool write_report(const CliArguments *arguments, bool summary, const JobResult *result, GError **error) {
-  g_autofree char *cause = run_report_cause(result);
-  g_autofree char *text = run_report_text(result);
-  if (cause) fprintf(stderr, "gputwin: %s\n", cause);
-  if (summary) fprintf(stderr, "\n%s", text);
-  if (arguments->format == CLI_FORMAT_TEXT) return !arguments->report_path || cli_write_text(arguments, text, error);
-  g_autoptr(json_t) report = run_report_json(result);
-  return cli_write_json(arguments, report, error);
-}
-
-static int run(Job *job, const RunOptions *options, const CliArguments *arguments, GError **error) {
+static int run(const CliRunner *runner, Job *job, const RunOptions *options, const CliArguments *arguments,
+               GError **error) {
   if (options->timeout && !cli_parse_positive("--timeout", options->timeout, &job->timeout_s, error))
     return ERROR_INPUT;
   job->output_to_errors = arguments->format != CLI_FORMAT_TEXT && !arguments->report_path;
@@ -134,10 +134,14 @@ static int run(Job *job, const RunOptions *options, const CliArguments *argument
   if (cli_has_terminal()) job->observer = (JobObserver){show_log, show_progress, hide_progress, NULL};
   process_catch_interruptions();
   g_autoptr(JobResult) result = job_run(job, error);
-  return result && write_report(arguments, options->summary, result, error) ? result->exit_status : ERROR_INPUT;
+  if (!result) return ERROR_INPUT;
+  const int status = runner->conclude(runner->context, arguments, result, error);
+  g_autofree char *summary = options->summary ? run_report_text(result) : NULL;
+  if (summary) fprintf(stderr, "\n%s", summary);
+  return status;
 }
 
-int command_run(int argc, char **argv, GError **error) {
+int cli_run_program(const CliRunner *runner, int argc, char **argv, GError **error) {
   int own_count = 1;
   while (own_count < argc && !g_str_equal(argv[own_count], "--")) own_count++;
 
@@ -149,8 +153,9 @@ int command_run(int argc, char **argv, GError **error) {
   g_auto(CliArguments) arguments = {0};
   g_auto(Settings) settings = {0};
   if (!cc_take_build_options(&request, own_count, argv, rest, error) ||
-      !parse_options((int)rest->len, (char **)rest->pdata, &options, &arguments, error) ||
-      !make_settings(&options, &settings, error))
+      !parse_options(runner, (int)rest->len, (char **)rest->pdata, &options, &arguments, error) ||
+      !make_settings(&options, &settings, error) ||
+      (runner->prepare && !runner->prepare(runner->context, &arguments, &settings, request.build, error)))
     return ERROR_INPUT;
 
   g_autoptr(GPtrArray) command = words_new();
@@ -158,7 +163,7 @@ int command_run(int argc, char **argv, GError **error) {
   bool has_sources = arguments.operand_count && !command->len;
   if (own_count < argc) words_add_all(command, (const char *const *)argv + own_count + 1);
   if (!has_sources && !command->len)
-    return error_set(error, ERROR_INPUT, "name a file to run (see `gputwin run --help`)");
+    return error_set(error, ERROR_INPUT, "name a file to %s (see `gputwin %s --help`)", argv[0], argv[0]);
 
   g_autoptr(Cache) cache = settings_open_cache(&settings);
   request.build->cache = cache;
@@ -166,5 +171,19 @@ int command_run(int argc, char **argv, GError **error) {
   request.build->color = cli_has_terminal();
   override(&request.build->cccl_directory, settings.cccl_directory);
   Job job = {.build = has_sources ? request.build : NULL, .arguments = words_of(command), .settings = &settings};
-  return run(&job, &options, &arguments, error);
+  return run(runner, &job, &options, &arguments, error);
+}
+
+static int conclude(G_GNUC_UNUSED void *context, const CliArguments *arguments, const JobResult *result,
+                    GError **error) {
+  g_autofree char *cause = run_report_cause(result), *text = run_report_text(result);
+  if (cause) fprintf(stderr, "gputwin: %s\n", cause);
+  g_autoptr(json_t) report = arguments->format == CLI_FORMAT_JSON ? run_report_json(result) : NULL;
+  const bool written = report ? cli_write_json(arguments, report, error)
+                              : !arguments->report_path || cli_write_text(arguments, text, error);
+  return written ? result->exit_status : ERROR_INPUT;
+}
+
+int command_run(int argc, char **argv, GError **error) {
+  return cli_run_program(&(CliRunner){.summary = SUMMARY, .conclude = conclude}, argc, argv, error);
 }

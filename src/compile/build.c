@@ -95,6 +95,13 @@ void build_add_directory(Build *build, const char *option, const char *directory
     words_add(build->flags, option, directory);
 }
 
+void build_keep_host_lines(Build *build) {
+  // A tail call leaves no frame, and calls that the optimiser merges have no line.
+  words_add(build->host_flags, "-gline-tables-only", "-fno-optimize-sibling-calls", "-mllvm",
+            "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
+            "-simplifycfg-hoist-common=false");
+}
+
 void build_set_standard(Build *build, const char *standard) {
   char **field = strstr(standard, "++") ? &build->cxx_standard : &build->c_standard;
   g_free(*field);

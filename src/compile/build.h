@@ -60,6 +60,9 @@ void build_add_directory(Build *build, const char *option, const char *directory
 // A value of -std=, for C or C++ as it says.
 void build_set_standard(Build *build, const char *standard);
 
+// Lets the checker name the lines of host code that call the runtime.
+void build_keep_host_lines(Build *build);
+
 // Checks the inputs, and settles the device (`gpu` may be NULL) and each source's language.
 bool build_prepare(Build *build, const char *gpu, GError **error);
 

@@ -19,7 +19,12 @@ typedef enum FindingKind {
   FINDING_FAULT, // a trap or a failed assertion
 } FindingKind;
 
+#define FINDING_KIND_COUNT (FINDING_FAULT + 1)
+
 typedef enum Severity { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+// In the first place of a block or thread that is not known.
+#define FINDING_UNKNOWN UINT32_MAX
 
 typedef struct FindingParty {
   const char *file; // NULL if unknown
@@ -37,3 +42,11 @@ typedef struct Finding {
   FindingParty party, other;
   uint64_t count; // occurrences since it was last written
 } Finding;
+
+// The names in reports and suppressions, such as "out-of-bounds" and "warning".
+const char *finding_kind_name(FindingKind kind);
+bool finding_kind_parse(const char *name, FindingKind *kind);
+const char *severity_name(Severity severity);
+
+// The file of "file:line", which the caller frees. NULL if `site` is NULL or has no line.
+char *finding_split_site(const char *site, unsigned *line);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "record/finding_lines.h"
 
 struct Record {
   char *events_path, *counters_path;
@@ -15,6 +16,7 @@ struct Record {
   GStringChunk *strings;
   GArray *kernels, *rows; // RecordKernel, and the row of each as a guint32
   GArray *events;
+  FindingSet findings;
 };
 
 Record *record_open(const char *directory) {
@@ -27,6 +29,7 @@ Record *record_open(const char *directory) {
       .rows = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .events = g_array_new(FALSE, FALSE, sizeof(RecordEvent)),
   };
+  record->findings = finding_set_new(record->strings);
   record_update(record);
   return record;
 }
@@ -39,6 +42,7 @@ void record_free(Record *record) {
   g_array_unref(record->kernels);
   g_array_unref(record->rows);
   g_array_unref(record->events);
+  finding_set_clear(&record->findings);
   g_free(record);
 }
 
@@ -72,6 +76,7 @@ static void take_line(Record *record, const char *line, size_t bytes) {
   json_t *object = json_loadb(line, bytes, 0, NULL);
   const char *type = json_string_value(json_object_get(object, "type"));
   if (g_strcmp0(type, "kernel") == 0) take_kernel(record, object);
+  if (g_strcmp0(type, "finding") == 0) finding_set_take(&record->findings, object);
   for (RecordEventKind kind = RECORD_FAULT; kind <= RECORD_INTERNAL; kind++) {
     if (g_strcmp0(type, record_event_kind_name(kind)) != 0) continue;
     RecordEvent event = {kind, text_field(record, object, "kernel"), text_field(record, object, "site"),
@@ -127,6 +132,11 @@ const RecordKernel *record_kernels(const Record *record, unsigned *count) {
 const RecordEvent *record_events(const Record *record, unsigned *count) {
   *count = record->events->len;
   return (const RecordEvent *)(void *)record->events->data;
+}
+
+const Finding *record_findings(const Record *record, unsigned *count) {
+  *count = record->findings.findings->len;
+  return (const Finding *)(void *)record->findings.findings->data;
 }
 
 void record_hold_launch(Record *record, unsigned kernel, bool held) {

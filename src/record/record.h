@@ -8,6 +8,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "record/finding.h"
 
 #include <stdint.h>
 
@@ -52,6 +53,9 @@ void record_writer_close(RecordWriter *writer);
 // Call once for each compiled kernel, and keep the result, which lives as long as the writer.
 RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel);
 void record_event(RecordWriter *writer, const RecordEvent *event);
+void record_finding(RecordWriter *writer, const Finding *finding);
+// Takes back the count of a finding that has since proved harmless.
+void record_withdraw_finding(RecordWriter *writer, const Finding *finding);
 
 // Each is an atomic operation or three.
 void record_launch_begin(RecordCounters *counters, uint64_t blocks);
@@ -72,6 +76,8 @@ void record_update(Record *record);
 // One for each record_kernel() call of each process.
 const RecordKernel *record_kernels(const Record *record, unsigned *count);
 const RecordEvent *record_events(const Record *record, unsigned *count);
+// One for each kind and pair of lines, in the order of first occurrence. A withdrawn one has a count of 0.
+const Finding *record_findings(const Record *record, unsigned *count);
 
 // While a kernel is held, the end of its launch waits (briefly) for the release. A reader can thus wipe its progress
 // line off the terminal before the program prints again. `kernel` is an index into record_kernels().

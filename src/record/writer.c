@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/files.h"
+#include "record/finding_lines.h"
 
 // Only address space: the file grows a row at a time.
 static const size_t MAPPED_ROWS = (size_t)1 << 22;
@@ -72,12 +73,6 @@ static void append(const RecordWriter *writer, json_t *object) {
   close(file);
 }
 
-static json_t *text_or_null(const char *text) {
-  if (!text) return json_null();
-  g_autofree char *valid = g_utf8_make_valid(text, -1);
-  return json_string(valid);
-}
-
 RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel) {
   if (!writer) return NULL;
   uint64_t row = atomic_fetch_add(&writer->rows[0].launches, 1) + 1;
@@ -86,8 +81,8 @@ RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel) 
   close(file);
   append(writer,
          json_pack("{s:s, s:I, s:i, s:o, s:o, s:o, s:[iii], s:i, s:i}", "type", "kernel", "row", (json_int_t)row,
-                   "process", getpid(), "name", text_or_null(kernel->name), "tier", text_or_null(kernel->tier),
-                   "tier_reason", text_or_null(kernel->tier_reason), "block", kernel->block[0], kernel->block[1],
+                   "process", getpid(), "name", record_text(kernel->name), "tier", record_text(kernel->tier),
+                   "tier_reason", record_text(kernel->tier_reason), "block", kernel->block[0], kernel->block[1],
                    kernel->block[2], "accesses", kernel->accesses, "gathers", kernel->gathers));
   return &writer->rows[row];
 }
@@ -95,8 +90,16 @@ RecordCounters *record_kernel(RecordWriter *writer, const RecordKernel *kernel) 
 void record_event(RecordWriter *writer, const RecordEvent *event) {
   if (!writer) return;
   append(writer, json_pack("{s:s, s:o, s:o, s:o}", "type", record_event_kind_name(event->kind), "kernel",
-                           text_or_null(event->kernel), "site", text_or_null(event->site), "message",
-                           text_or_null(event->message)));
+                           record_text(event->kernel), "site", record_text(event->site), "message",
+                           record_text(event->message)));
+}
+
+void record_finding(RecordWriter *writer, const Finding *finding) {
+  if (writer) append(writer, finding_to_line(finding, (int64_t)finding->count));
+}
+
+void record_withdraw_finding(RecordWriter *writer, const Finding *finding) {
+  if (writer) append(writer, finding_to_line(finding, -(int64_t)finding->count));
 }
 
 void record_launch_begin(RecordCounters *counters, uint64_t blocks) {

@@ -58,14 +58,11 @@ static json_t *kernel_json(const RecordKernel *kernel) {
 }
 
 static json_t *event_json(const RecordEvent *event) {
-  const char *colon = event->site ? strrchr(event->site, ':') : NULL;
-  guint64 line = 0;
-  bool has_line = colon && g_ascii_string_to_unsigned(colon + 1, 10, 1, G_MAXINT, &line, NULL);
-  g_autofree char *file = has_line ? g_strndup(event->site, (gsize)(colon - event->site)) : g_strdup(event->site);
+  unsigned line = 0;
+  g_autofree char *file = finding_split_site(event->site, &line);
   return json_pack("{s:s, s:o, s:o, s:o, s:o}", "kind", record_event_kind_name(event->kind), "kernel",
-                   report_json_string(event->kernel), "file", report_json_string(file), "line",
-                   has_line ? json_integer((json_int_t)line) : json_null(), "message",
-                   report_json_string(event->message));
+                   report_json_string(event->kernel), "file", report_json_string(file ? file : event->site), "line",
+                   file ? json_integer(line) : json_null(), "message", report_json_string(event->message));
 }
 
 static double to_microsecond(double seconds) {

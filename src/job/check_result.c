@@ -1,0 +1,84 @@
+#include "job/check_result.h"
+
+#include <string.h>
+
+enum { STATUS_ERRORS = 1 };
+
+// Paths are absolute in the record, since each process has its own directory. This also serves those inside sentences.
+static const char *shorten(CheckResult *result, const char *text) {
+  if (!text) return NULL;
+  g_autofree char *prefix = g_strconcat(" ", result->directory, "/", NULL);
+  g_autoptr(GString) shortened = g_string_new(text);
+  g_string_replace(g_string_prepend_c(shortened, ' '), prefix, " ", 0);
+  return g_string_chunk_insert_const(result->strings, shortened->str + 1);
+}
+
+static const char *place_party(CheckResult *result, FindingParty *party) {
+  party->file = shorten(result, party->file);
+  return source_lines_get(result->sources, party->file, party->line);
+}
+
+static void add_entry(CheckResult *result, const Finding *finding, const Suppressions *suppressions) {
+  CheckEntry entry = {.finding = *finding};
+  entry.finding.message = shorten(result, finding->message);
+  entry.finding.advice = shorten(result, finding->advice);
+  entry.source = place_party(result, &entry.finding.party);
+  entry.other_source = place_party(result, &entry.finding.other);
+  g_autofree char *origin = suppressions_find_comment(result->sources, &entry.finding);
+  entry.by_comment = origin;
+  if (!origin && suppressions) origin = suppressions_find_rule(suppressions, &entry.finding);
+  entry.suppressed_by = shorten(result, origin);
+  ++*(origin ? &result->suppressed_count : &result->counts[finding->severity]);
+  g_array_append_val(result->entries, entry);
+}
+
+static const RecordEvent *find_stop(const Record *record) {
+  static const int gravity[] = {[RECORD_FAULT] = 0, [RECORD_DEADLOCK] = 1, [RECORD_REFUSAL] = 2, [RECORD_INTERNAL] = 3};
+  unsigned count = 0;
+  const RecordEvent *events = record_events(record, &count), *stop = NULL;
+  for (unsigned i = 0; i < count; i++)
+    if (!stop || gravity[events[i].kind] > gravity[stop->kind]) stop = &events[i];
+  return stop;
+}
+
+static int exit_status(const CheckResult *result) {
+  const JobResult *run = result->run;
+  const RecordEvent *stop = result->stop;
+  if (run->ending == JOB_INTERRUPTED) return run->exit_status;
+  if (stop && stop->kind == RECORD_INTERNAL) return ERROR_INTERNAL;
+  if (result->counts[SEVERITY_ERROR]) return STATUS_ERRORS;
+  if (run->ending == JOB_TIMED_OUT || (stop && stop->kind == RECORD_REFUSAL)) return ERROR_UNSUPPORTED;
+  if (run->ending == JOB_SIGNALLED) return STATUS_ERRORS;
+  if (!result->launches) return ERROR_INPUT;
+  return stop ? STATUS_ERRORS : 0;
+}
+
+CheckResult *check_result_new(const JobResult *run, const Suppressions *suppressions) {
+  CheckResult *result = g_new(CheckResult, 1);
+  *result = (CheckResult){.run = run,
+                          .directory = g_get_current_dir(),
+                          .entries = g_array_new(FALSE, FALSE, sizeof(CheckEntry)),
+                          .stop = find_stop(run->record),
+                          .sources = source_lines_new(),
+                          .strings = g_string_chunk_new(4096)};
+  unsigned count = 0;
+  const RecordKernel *kernels = record_kernels(run->record, &count);
+  for (unsigned i = 0; i < count; i++) result->launches += kernels[i].launches;
+  const Finding *findings = record_findings(run->record, &count);
+  for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
+    for (unsigned i = 0; i < count; i++)
+      if ((int)findings[i].severity == severity && findings[i].count) add_entry(result, &findings[i], suppressions);
+  result->exit_status = exit_status(result);
+  result->verdict = result->exit_status ? CHECK_INCOMPLETE : CHECK_PASSED;
+  if (result->counts[SEVERITY_ERROR]) result->verdict = CHECK_FAILED;
+  return result;
+}
+
+void check_result_free(CheckResult *result) {
+  if (!result) return;
+  g_free(result->directory);
+  g_array_unref(result->entries);
+  source_lines_free(result->sources);
+  g_string_chunk_free(result->strings);
+  g_free(result);
+}
