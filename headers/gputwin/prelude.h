@@ -40,5 +40,8 @@
 #pragma clang force_cuda_host_device end
 #pragma pop_macro("_GLIBCXX_USE_C99_COMPLEX")
 #else
+// New releases of CCCL include each of these that they find, and would find our refusals.
+#define CCCL_DISABLE_NVTX
+#define CCCL_DISABLE_NVFP8_SUPPORT
 #include <cuda_runtime.h>
 #endif
