@@ -1,0 +1,47 @@
+# What must not compile says why, and the headers work in other compilers and dialects.
+. "$(dirname "$0")/../script.sh"
+
+# rejects STATUS PATTERN FILE [OPTION...] <SOURCE
+rejects() {
+  cat >"$3"
+  expect "$1" "$2" "$gputwin" cc -c "${@:3}"
+}
+
+rejects 3 'does not support cuDNN' a.cpp <<<'#include <cudnn.h>'
+rejects 3 'does not support thread block clusters' a.cu <<'END'
+#include <cooperative_groups.h>
+__global__ void kernel() { cooperative_groups::this_cluster().sync(); }
+END
+has 'a\.cu:2:'
+
+# hipcc gives a file no device functions until it asks.
+rejects 2 "undeclared identifier 'threadIdx'" a.hip <<<'__global__ void kernel(float *x) { x[threadIdx.x] = sinf(1); }'
+
+GPUTWIN_GPU=rx7900xtx rejects 2 'must be a 64-bit integer' a.hip <<'END'
+#include <hip/hip_cooperative_groups.h>
+__global__ void kernel(int *x) {
+  *x = __shfl_sync(0xffffffff, 1, 0);
+  *x = __ffs(__ballot(1));
+  constexpr int lanes = warpSize;
+  cooperative_groups::tiled_partition<64>(cooperative_groups::this_thread_block());
+}
+END
+has "call to '__ffs' is ambiguous"
+has "'lanes' must be initialized by a constant expression"
+has "a tile cannot be larger than the device's wave"
+
+cat >nested.cu <<'END'
+__global__ void child() {}
+__global__ void parent() { child<<<1, 1>>>(); }
+int main() { return parent<<<1, 1>>>(), cudaDeviceSynchronize(); }
+END
+expect 0 '' "$gputwin" cc -rdc=true nested.cu -o nested
+expect 3 'nested\.cu:2: .*dynamic parallelism' ./nested
+
+# Programs define short macros on the command line, and still use C++11.
+printf '#include <%s>\n' cuda_fp8.h mma.h cooperative_groups/reduce.h device_launch_parameters.h >old.cu
+expect 0 '' "$gputwin" cc -c -std=c++11 -Xcompiler -Wall,-Wextra -DN=1 -DM=2 -DK=3 -DBLOCK_SIZE=4 old.cu
+lacks warning
+
+printf '#include <%s>\n' cuda_runtime.h cuda.h cuComplex.h math_constants.h nvToolsExt.h >host.c
+expect 0 '' cc -fsyntax-only -Wall -Werror -I "$toolkit/include" host.c
