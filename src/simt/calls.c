@@ -109,5 +109,6 @@ bool inline_calls(Compilation *compilation, GError **error) {
   return ir_run_passes(ir,
                        "always-inline,globaldce,function(lower-constant-intrinsics,sroa<preserve-cfg>,early-cse,"
                        "unreachableblockelim)",
-                       NULL, error);
+                       NULL, error) &&
+         settle_assembly(compilation, error);
 }

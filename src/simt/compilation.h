@@ -43,6 +43,11 @@ Value translate_vendor_intrinsic(Compilation *compilation, Value call);
 // Replaces or refuses a call of inline assembly.
 void translate_assembly(Compilation *compilation, Value call);
 
+// Part of inline_calls(): ends the translation of what one asm statement leaves for the next.
+bool settle_assembly(Compilation *compilation, GError **error);
+
+// A function of the maths library, such as "exp2", for floats or doubles. Overwrites `arguments`.
+Value build_math_call(const Ir *ir, const char *stem, Value *arguments, unsigned count);
 // A float-to-integer conversion with a GPU's results.
 Value build_saturating_conversion(const Compilation *compilation, Value real, Type integer, bool is_signed);
 

@@ -211,11 +211,14 @@ static Lanes emit_pure(Emitter *emitter, Value source) {
 void emit_instruction(Emitter *emitter, Value instruction) {
   const LLVMOpcode opcode = ir_opcode(instruction);
   Lanes result = {0};
-  if (opcode == LLVMLoad) {
+  const bool wide = ir_is_wide_access(instruction);
+  if (opcode == LLVMLoad && !wide) {
     emit_load(emitter, instruction);
     return;
   }
-  if (opcode == LLVMStore)
+  if (wide)
+    result.vector = emit_wide_access(emitter, instruction);
+  else if (opcode == LLVMStore)
     emit_store(emitter, instruction);
   else if (opcode == LLVMAtomicRMW || opcode == LLVMAtomicCmpXchg)
     result.vector = emit_atomic(emitter, instruction);

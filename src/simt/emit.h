@@ -91,6 +91,9 @@ void emit_load(Emitter *emitter, Value load); // defines its value too
 void emit_store(Emitter *emitter, Value store);
 Value emit_atomic(Emitter *emitter, Value atomic);
 
+// emit_wide.c
+Value emit_wide_access(Emitter *emitter, Value source);
+
 // emit_calls.c
 Value emit_pure_primitive(Emitter *emitter, Value call, Value *operands, bool vectors);
 Lanes emit_effect_primitive(Emitter *emitter, Value call);

@@ -98,6 +98,12 @@ Type ir_accessed_type(Value instruction) {
   return LLVMTypeOf(LLVMGetOperand(instruction, LLVMIsAStoreInst(instruction) ? 0 : 1));
 }
 
+bool ir_is_wide_access(Value instruction) {
+  if (!LLVMIsALoadInst(instruction) && !LLVMIsAStoreInst(instruction)) return false;
+  Type type = ir_accessed_type(instruction);
+  return LLVMGetTypeKind(type) == LLVMIntegerTypeKind && LLVMGetIntTypeWidth(type) == WIDE_ACCESS_BITS;
+}
+
 Value ir_incoming(Value phi, Block from) {
   for (unsigned i = 0; i < LLVMCountIncoming(phi); i++)
     if (LLVMGetIncomingBlock(phi, i) == from) return LLVMGetIncomingValue(phi, i);

@@ -22,7 +22,7 @@ typedef struct Ir {
 // Every address space has 64-bit pointers here, whichever GPU the module was compiled for.
 #define IR_DATA_LAYOUT "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
 
-enum { IR_SHARED_SPACE = 3 };
+enum { IR_SHARED_SPACE = 3, WIDE_ACCESS_BITS = 128 };
 
 #define EACH_FUNCTION(function, module)                                                                                \
   for (Value function = LLVMGetFirstFunction(module); (function); (function) = LLVMGetNextFunction(function))
@@ -65,6 +65,7 @@ Value ir_callee(Value value);                   // NULL unless it is a direct ca
 const char *ir_callee_name(Value value);        // "" unless it is a direct call
 Value ir_accessed_pointer(Value instruction);   // of a load, store or atomic; otherwise NULL
 Type ir_accessed_type(Value instruction);
+bool ir_is_wide_access(Value instruction); // a load or store of an integer of WIDE_ACCESS_BITS
 Value ir_incoming(Value phi, Block from);
 Type ir_type_attribute(Value function, unsigned parameter, const char *name);
 // Snapshots that stay valid while the IR is edited.

@@ -33,7 +33,7 @@ static bool is_lane_type(const Ir *ir, Type type) {
   return ir_is_float(type) || kind == LLVMIntegerTypeKind || kind == LLVMPointerTypeKind || type == ir->none;
 }
 
-// Accesses move 1, 2, 4 or 8 bytes; the rest are made of such.
+// Accesses move 1, 2, 4 or 8 bytes, or 16 if they are atomic; the rest are made of such.
 static void split_odd_access(const Ir *ir, Value access) {
   Type type = ir_accessed_type(access);
   const int64_t bytes = (int64_t)LLVMStoreSizeOfType(ir->layout, type);
@@ -63,7 +63,7 @@ static void legalise_access(const Ir *ir, Value access) {
            LLVMGetAtomicRMWBinOp(access) != LLVMAtomicRMWBinOpXchg &&
            (bits < 32 || LLVMGetAtomicRMWBinOp(access) > LLVMAtomicRMWBinOpFMin))
     dialect_refuse(ir, access, "this floating-point atomic builtin on %u bits", bits);
-  else if (bits == 8 || bits == 16 || bits == 32 || bits == 64)
+  else if (bits == 8 || bits == 16 || bits == 32 || bits == 64 || (atomic && ir_is_wide_access(access)))
     return;
   else if (atomic)
     dialect_refuse(ir, access, "an atomic operation on %u bits", bits);

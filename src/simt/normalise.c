@@ -74,7 +74,7 @@ static Value defined_shift(const Compilation *compilation, Value shift) {
   return ir_select(ir, ir_compare_int(ir, LLVMIntULT, amount, bits), ir_op(ir, opcode, value, amount), beyond);
 }
 
-static Value call_math(const Ir *ir, const char *stem, Value *arguments, unsigned count) {
+Value build_math_call(const Ir *ir, const char *stem, Value *arguments, unsigned count) {
   Type type = LLVMTypeOf(arguments[0]);
   if (!ir_is_float(type)) return NULL;
   Type computed = type == ir->f64 ? ir->f64 : ir->f32;
@@ -95,8 +95,8 @@ static Value translate_generic_intrinsic(const Compilation *compilation, Value c
   const unsigned count = MIN(LLVMGetNumArgOperands(call), 3);
   for (unsigned i = 0; i < count; i++) arguments[i] = LLVMGetOperand(call, i);
 
-  if (strcmp(stem, "powi") == 0) return call_math(ir, "pow", arguments, count);
-  if (dialect_math_accuracy(stem, &(size_t){0})) return call_math(ir, stem, arguments, count);
+  if (strcmp(stem, "powi") == 0) return build_math_call(ir, "pow", arguments, count);
+  if (dialect_math_accuracy(stem, &(size_t){0})) return build_math_call(ir, stem, arguments, count);
   if (strcmp(stem, "fmuladd") == 0) return ir_simple_intrinsic(ir, "llvm.fma", arguments, count);
   if (g_regex_match_simple("^ll?(rint|round)$", stem, 0, 0)) {
     Value whole = ir_simple_intrinsic(ir, g_str_has_suffix(stem, "rint") ? "llvm.rint" : "llvm.round", arguments, 1);
@@ -164,7 +164,8 @@ static Value translate(Compilation *compilation, Value instruction) {
   switch (opcode) {
   case LLVMCall: return translate_call(compilation, instruction);
   case LLVMAlloca: return generic_alloca(ir, instruction);
-  case LLVMFRem: return call_math(ir, "fmod", VALUES(LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1)));
+  case LLVMFRem:
+    return build_math_call(ir, "fmod", VALUES(LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1)));
   case LLVMShl:
   case LLVMLShr:
   case LLVMAShr: return defined_shift(compilation, instruction);

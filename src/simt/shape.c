@@ -244,6 +244,7 @@ static Shape call_rule(const Operation *operation) {
 }
 
 static Shape load_rule(const Operation *operation) {
+  if (ir_is_wide_access(operation->instruction)) return VARYING;
   const Shape shape = group_rule(operation, 0, 1);
   if (operation->shapes->mode == SHAPES_CONVERGED) return shape;
   return shape.groups == 1 && points_into_parameters(LLVMGetOperand(operation->instruction, 0)) ? shape : VARYING;

@@ -96,17 +96,68 @@ static Value active_lanes(const Ir *ir) {
   return dialect_call(ir, PRIMITIVE_ACTIVE_LANES, ir->i64, NULL, 0);
 }
 
+Value nvidia_active_mask(const Ir *ir) {
+  return ir_resize(ir, active_lanes(ir), ir->i32);
+}
+
+Value nvidia_sync_warp(const Ir *ir, Value members) {
+  return dialect_call(ir, PRIMITIVE_SYNC_WARP, ir->none, VALUES(ir_resize(ir, members, ir->i64)));
+}
+
+Value nvidia_match(const Ir *ir, bool all, Value members, Value value) {
+  Value same = dialect_call(ir, PRIMITIVE_MATCH, ir->i64,
+                            VALUES(ir_resize(ir, members, ir->i64), ir_resize(ir, value, ir->i64)));
+  if (all) {
+    Value present = ballot(ir, members, ir_int(ir->i1, 1));
+    same = ir_select(ir, ir_compare(ir, LLVMIntEQ, same, present), same, ir_int(ir->i64, 0));
+  }
+  return ir_resize(ir, same, ir->i32);
+}
+
+static Value combine(const Ir *ir, const char *mode, Value left, Value right) {
+  static const struct {
+    const char *mode, *intrinsic;
+    LLVMOpcode opcode;
+  } modes[] = {{"add", NULL, LLVMAdd},  {"and", NULL, LLVMAnd},  {"or", NULL, LLVMOr},     {"xor", NULL, LLVMXor},
+               {"min", "llvm.smin", 0}, {"max", "llvm.smax", 0}, {"umin", "llvm.umin", 0}, {"umax", "llvm.umax", 0}};
+  for (size_t i = 0; i < G_N_ELEMENTS(modes); i++)
+    if (strcmp(modes[i].mode, mode) == 0)
+      return modes[i].opcode ? ir_op(ir, modes[i].opcode, left, right)
+                             : ir_simple_intrinsic(ir, modes[i].intrinsic, VALUES(left, right));
+  return NULL;
+}
+
+// 32 if there is none.
+static Value lowest_lane(const Ir *ir, Value lanes) {
+  return ir_simple_intrinsic(ir, "llvm.cttz", VALUES(lanes, ir_int(ir->i1, 0)));
+}
+
+// The members form a list, and in each round every one doubles the stretch of it that it has combined.
+Value nvidia_reduce(const Ir *ir, const char *mode, Value members, Value value) {
+  if (!combine(ir, mode, value, value)) return NULL;
+  Value present = nvidia_vote(ir, "ballot", members, ir_int(ir->i1, 1)), lane = plain(ir, PRIMITIVE_LANE);
+  Value next = lowest_lane(ir, ir_op(ir, LLVMAnd, present, lane_mask(ir, "gt")));
+  for (int stretch = 1; stretch < 32; stretch *= 2) {
+    Value more = ir_compare_int(ir, LLVMIntULT, next, 32), source = ir_select(ir, more, next, lane);
+    value = ir_select(ir, more, combine(ir, mode, value, shuffle(ir, members, value, source)), value);
+    next = shuffle(ir, members, next, source);
+  }
+  return shuffle(ir, members, value, lowest_lane(ir, present));
+}
+
 static Value translate_nvvm(const Ir *ir, const char *name, Value call) {
   g_auto(GStrv) words = g_strsplit(name, ".", -1);
   const guint count = g_strv_length(words);
   Value first = LLVMGetOperand(call, 0);
   if (g_str_has_prefix(name, "read.ptx.sreg.")) return nvidia_special_register(ir, name + strlen("read.ptx.sreg."));
-  if (strcmp(name, "activemask") == 0) return ir_resize(ir, active_lanes(ir), ir->i32);
+  if (strcmp(name, "activemask") == 0) return nvidia_active_mask(ir);
   if (strcmp(name, "nanosleep") == 0) return first;
   if (g_str_has_prefix(name, "membar."))
     return LLVMBuildFence(ir->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
-  if (strcmp(name, "bar.warp.sync") == 0)
-    return dialect_call(ir, PRIMITIVE_SYNC_WARP, ir->none, VALUES(ir_resize(ir, first, ir->i64)));
+  if (strcmp(name, "bar.warp.sync") == 0) return nvidia_sync_warp(ir, first);
+  if (g_str_has_prefix(name, "match.any.sync.")) return nvidia_match(ir, false, first, LLVMGetOperand(call, 1));
+  if (count == 3 && g_str_has_prefix(name, "redux.sync."))
+    return nvidia_reduce(ir, words[2], LLVMGetOperand(call, 1), first);
   if (g_str_has_prefix(name, "barrier.cta.") && g_str_has_suffix(name, ".all")) {
     if (strcmp(words[2], "sync") == 0) return dialect_call(ir, PRIMITIVE_BARRIER, ir->none, NULL, 0);
     return strcmp(words[2], "red") == 0 ? nvidia_barrier_reduction(ir, words[3], LLVMGetOperand(call, 1)) : NULL;

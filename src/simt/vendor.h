@@ -14,5 +14,14 @@ Value nvidia_shuffle(const Ir *ir, const char *mode, Value members, Value value,
 // `mode` is "ballot", "any", "all" or "uni". NULL if unknown.
 Value nvidia_vote(const Ir *ir, const char *mode, Value members, Value predicate);
 
+// The lanes with the same value of up to 64 bits. For `all`, 0 unless that is all of them.
+Value nvidia_match(const Ir *ir, bool all, Value members, Value value);
+
+// `mode` is "add", "and", "or", "xor", "min", "max", "umin" or "umax". NULL if unknown.
+Value nvidia_reduce(const Ir *ir, const char *mode, Value members, Value value);
+
+Value nvidia_active_mask(const Ir *ir);
+Value nvidia_sync_warp(const Ir *ir, Value members);
+
 // A barrier that reduces a predicate. `mode` is "popc", "and" or "or". NULL if unknown.
 Value nvidia_barrier_reduction(const Ir *ir, const char *mode, Value predicate);

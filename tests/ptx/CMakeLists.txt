@@ -1,0 +1,1 @@
+gputwin_unit_tests(gputwin_simt)
