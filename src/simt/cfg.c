@@ -73,14 +73,16 @@ static void number_blocks(Cfg *cfg, const GPtrArray *order) {
   for (int i = 0; i < cfg->count; i++) g_hash_table_insert(cfg->numbers, order->pdata[i], GINT_TO_POINTER(i + 1));
   for (int i = 0; i < cfg->count; i++) {
     Value last = LLVMGetBasicBlockTerminator(order->pdata[i]);
-    const int count = (int)LLVMGetNumSuccessors(last);
+    int count = (int)LLVMGetNumSuccessors(last);
+    if (count == 2 && LLVMGetSuccessor(last, 0) == LLVMGetSuccessor(last, 1)) count = 1;
     cfg->nodes[i] = (CfgNode){order->pdata[i], g_new(int, count), count, .dominator = -1, .loop = -1};
     for (int k = 0; k < count; k++) cfg->nodes[i].successors[k] = cfg_number(cfg, LLVMGetSuccessor(last, k));
   }
   find_dominators(cfg);
 }
 
-// Marks what reaches the header's back edges. Outer headers come first, so the innermost loop's mark stays.
+// Marks what reaches the header's back edges. Outer headers come first, so the innermost loop's mark stays. A cycle
+// with several ways in counts too, headed by its first node, so that what follows it is numbered after all of it.
 static void mark_loop(Cfg *cfg, int header) {
   g_autoptr(GArray) work = g_array_new(false, false, sizeof(int));
   g_array_append_val(work, header);
@@ -89,10 +91,7 @@ static void mark_loop(Cfg *cfg, int header) {
     EACH_USE (use, LLVMBasicBlockAsValue(cfg->nodes[node].block)) {
       const int from = LLVMIsAInstruction(LLVMGetUser(use)) ? cfg_number_of(cfg, LLVMGetUser(use)) : -1;
       if (from < header || cfg->nodes[from].loop == header) continue;
-      if (node == header && !cfg_dominates(cfg, header, from)) {
-        cfg->irreducible = true;
-        continue;
-      }
+      cfg->irreducible |= node == header && !cfg_dominates(cfg, header, from);
       cfg->nodes[header].loop = cfg->nodes[from].loop = header;
       cfg->nodes[header].loop_end = MAX(cfg->nodes[header].loop_end, from + 1);
       if (from != header) g_array_append_val(work, from);

@@ -51,6 +51,10 @@ bool dialect_is_warp_operation(Primitive primitive) {
   return primitive >= PRIMITIVE_SYNC_WARP && primitive <= PRIMITIVE_MATCH;
 }
 
+bool dialect_is_meeting(Primitive primitive) {
+  return primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT || dialect_is_warp_operation(primitive);
+}
+
 void dialect_describe(const Ir *ir, Value function) {
   enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 }; // LLVM's encoding of memory(...)
   const LLVMAttributeIndex index = LLVMAttributeFunctionIndex;

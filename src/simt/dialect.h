@@ -48,6 +48,7 @@ typedef enum Primitive {
 Primitive dialect_function(Value function);
 Primitive dialect_primitive(Value instruction);
 bool dialect_is_warp_operation(Primitive primitive); // one that waits for its members
+bool dialect_is_meeting(Primitive primitive);        // that, or a barrier
 
 // Tells LLVM's passes what a primitive's declaration may do.
 void dialect_describe(const Ir *ir, Value function);

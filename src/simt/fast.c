@@ -10,6 +10,7 @@ typedef struct FastTier {
   Value *waiting;       // for each node, the variable of its mask
   GHashTable *arriving; // phi -> the variable that edges write
   Value whole_warp;
+  Value missed, missed_members; // variables for check_meeting(); NULL if no lane can miss a warp operation
 } FastTier;
 
 static const Lanes *arriving_variable(FastTier *tier, Value phi) {
@@ -70,6 +71,58 @@ static void forget_arrivals(FastTier *tier, int number) {
   }
 }
 
+static bool exchanges_values(Value instruction) {
+  const Primitive primitive = dialect_primitive(instruction);
+  return dialect_is_warp_operation(primitive) && primitive != PRIMITIVE_SYNC_WARP;
+}
+
+// A warp operation goes ahead without the members that wait elsewhere, which is right if they leave the kernel. If they
+// come to another instead, such as the same in a loop's next round, a GPU pairs the two. That is too rare to give up
+// this tier for, and cannot be seen before the run.
+static void check_meeting(FastTier *tier, Value instruction) {
+  Emitter *emitter = &tier->emitter;
+  const Ir *ir = emitter->ir;
+  if (dialect_primitive(instruction) == PRIMITIVE_BARRIER) ir_store(ir, ir_int(ir->i64, 0), tier->missed, 8);
+  if (!exchanges_values(instruction)) return;
+  const Lanes members = emit_lanes(emitter, LLVMGetOperand(instruction, 0));
+  if (!shape_is_uniform(members.shape)) return;
+  Value here = ir_resize(ir, emit_bits(emitter, emitter->mask), ir->i64);
+  Value missed = ir_load(ir, ir->i64, tier->missed, 8), earlier = ir_load(ir, ir->i64, tier->missed_members, 8);
+  Value fine = ir_op(ir, LLVMOr, ir_compare_int(ir, LLVMIntEQ, ir_op(ir, LLVMAnd, here, missed), 0),
+                     ir_compare(ir, LLVMIntNE, members.bases[0], earlier));
+  Block after = ir_new_block(ir, ""), late = ir_new_block(ir, "late");
+  emit_likely_branch(emitter, fine, after, late);
+  ir_at_end(ir, late);
+  Value feature = emit_text(emitter, "without --tier general, a warp operation that pairs with an earlier one whose "
+                                     "mask named these lanes too");
+  ir_call_pointer(ir, emit_import(emitter, IMPORT_HOST, "unsupported"), ir->none,
+                  VALUES(feature, emit_site(emitter, instruction)));
+  LLVMBuildUnreachable(ir->builder);
+  ir_at_end(ir, after);
+  Value absent = ir_op(ir, LLVMAnd, members.bases[0], LLVMBuildNot(ir->builder, here, ""));
+  Value complete = ir_compare_int(ir, LLVMIntEQ, absent, 0);
+  ir_store(ir, ir_select(ir, complete, missed, absent), tier->missed, 8);
+  ir_store(ir, ir_select(ir, complete, earlier, members.bases[0]), tier->missed_members, 8);
+}
+
+static void prepare_meeting_checks(FastTier *tier) {
+  const Ir *ir = tier->emitter.ir;
+  const Cfg *cfg = tier->cfg;
+  int first_waiting = INT_MAX; // while some warp operation runs
+  int last_reach = -1;         // the last node from which lanes may come to one
+  for (int i = 0; i < cfg->count; i++)
+    EACH_INSTRUCTION (instruction, cfg->nodes[i].block) {
+      if (!exchanges_values(instruction)) continue;
+      first_waiting = MIN(first_waiting, frontiers_first(tier->frontiers, i));
+      last_reach = MAX(last_reach, i);
+      for (int header = 0; header <= i; header++)
+        if (cfg->nodes[header].loop_end > i) last_reach = MAX(last_reach, cfg->nodes[header].loop_end - 1);
+    }
+  if (!tier->emitter.compilation->options->independent_lanes || first_waiting > last_reach) return;
+  ir_store(ir, ir_int(ir->i64, 0), tier->missed = ir_local(ir, ir->i64), 8);
+  ir_store(ir, ir_int(ir->i64, 0), tier->missed_members = ir_local(ir, ir->i64), 8);
+}
+
 static void emit_node(FastTier *tier, int number) {
   Emitter *emitter = &tier->emitter;
   const Ir *ir = emitter->ir;
@@ -94,8 +147,10 @@ static void emit_node(FastTier *tier, int number) {
     emit_define(emitter, phi, &value);
   }
   forget_arrivals(tier, number);
-  EACH_INSTRUCTION (instruction, block)
+  EACH_INSTRUCTION (instruction, block) {
+    if (tier->missed) check_meeting(tier, instruction);
     if (!LLVMIsAPHINode(instruction) && !LLVMIsATerminatorInst(instruction)) emit_instruction(emitter, instruction);
+  }
   emit_branch(tier, number);
 }
 
@@ -125,6 +180,7 @@ void emit_fast_tier(Compilation *compilation, const Shapes *shapes) {
     waiting[i] = ir_local(ir, LLVMTypeOf(tier.whole_warp));
     LLVMBuildStore(ir->builder, LLVMConstNull(LLVMTypeOf(tier.whole_warp)), waiting[i]);
   }
+  prepare_meeting_checks(&tier);
   LLVMBuildBr(ir->builder, entries[0]);
   for (int i = 0; i < count; i++) emit_node(&tier, i);
   ir_at_end(ir, entries[count]);

@@ -84,21 +84,37 @@ bool frontiers_grow(Frontiers *frontiers) {
   return grew;
 }
 
-static Value first_meeting(Block block) {
-  EACH_INSTRUCTION (instruction, block) {
-    const Primitive primitive = dialect_primitive(instruction);
-    if (primitive == PRIMITIVE_BARRIER || dialect_is_warp_operation(primitive)) return instruction;
-  }
-  return NULL;
+// Sets of nodes, by what they hold.
+typedef struct Contents {
+  uint64_t *meetings, *barriers, *accesses, *shared_accesses;
+} Contents;
+
+static bool is_shared(Value root) {
+  return dialect_primitive(root) == PRIMITIVE_SHARED_BASE ||
+         (LLVMIsAGlobalVariable(root) && LLVMGetPointerAddressSpace(LLVMTypeOf(root)) == IR_SHARED_SPACE);
 }
 
-// For each node, the meetings that lie ahead of it without going round a loop again.
-static uint64_t *meetings_ahead(const Frontiers *frontiers) {
+static bool is_seen_by_others(Value root) {
+  return !LLVMIsAArgument(root) && dialect_primitive(root) != PRIMITIVE_PRIVATE_BASE;
+}
+
+static void note_contents(const Contents *contents, int node, Block block) {
+  EACH_INSTRUCTION (instruction, block) {
+    Value pointer = ir_accessed_pointer(instruction);
+    if (dialect_is_meeting(dialect_primitive(instruction))) add(contents->meetings, node);
+    if (dialect_primitive(instruction) == PRIMITIVE_BARRIER) add(contents->barriers, node);
+    if (pointer && ir_may_point_into(pointer, is_seen_by_others)) add(contents->accesses, node);
+    if (pointer && ir_may_point_into(pointer, is_shared)) add(contents->shared_accesses, node);
+  }
+}
+
+// For each node, the nodes that lie ahead of it without going round a loop again, itself included.
+static uint64_t *nodes_ahead(const Frontiers *frontiers) {
   const Cfg *cfg = frontiers->cfg;
   uint64_t *ahead = g_new0(uint64_t, ((size_t)cfg->count + 1) * frontiers->words);
   for (int node = cfg->count - 1; node >= 0; node--) {
     uint64_t *own = set_of(frontiers, ahead, node);
-    if (first_meeting(cfg->nodes[node].block)) add(own, node);
+    add(own, node);
     int first = node; // a latch also leads to every exit of its loop
     for (int i = 0; i < cfg->nodes[node].successor_count; i++) first = MIN(first, cfg->nodes[node].successors[i]);
     for (int from = first; from <= node; from++)
@@ -111,14 +127,32 @@ static uint64_t *meetings_ahead(const Frontiers *frontiers) {
   return ahead;
 }
 
+// Whether lanes with `own` ahead must wait for lanes with `others` ahead. A barrier also waits for lanes on their way
+// out of the kernel, which shows if they touch memory that those at the barrier may be about to use.
+static bool must_wait(const Frontiers *frontiers, const Contents *contents, const uint64_t *own, const uint64_t *others,
+                      bool at_barrier) {
+  uint64_t meetings = 0, barriers = 0, accesses = 0;
+  for (size_t word = 0; word < frontiers->words; word++) {
+    meetings |= others[word] & ~own[word] & contents->meetings[word];
+    barriers |= others[word] & contents->barriers[word];
+    accesses |= others[word] & ((~own[word] & contents->accesses[word]) | contents->shared_accesses[word]);
+  }
+  return meetings || (at_barrier && accesses && !barriers);
+}
+
 Value frontiers_find_split_meeting(const Frontiers *frontiers) {
   const Cfg *cfg = frontiers->cfg;
-  g_autofree uint64_t *ahead = meetings_ahead(frontiers);
-  for (int node = 0; node < cfg->count; node++) {
-    const uint64_t *own = set_of(frontiers, ahead, node);
-    for (int other = node + 1; has(own, node) && other < cfg->count; other++)
-      for (size_t word = 0; frontiers_waits(frontiers, node, other) && word < frontiers->words; word++)
-        if (set_of(frontiers, ahead, other)[word] & ~own[word]) return first_meeting(cfg->nodes[node].block);
-  }
+  g_autofree uint64_t *ahead = nodes_ahead(frontiers), *sets = g_new0(uint64_t, 4 * frontiers->words);
+  const Contents contents = {sets, set_of(frontiers, sets, 1), set_of(frontiers, sets, 2), set_of(frontiers, sets, 3)};
+  for (int node = 0; node < cfg->count; node++) note_contents(&contents, node, cfg->nodes[node].block);
+  for (int node = 0; node < cfg->count; node++)
+    for (int other = node + 1; has(contents.meetings, node) && other < cfg->count; other++) {
+      if (!frontiers_waits(frontiers, node, other) ||
+          !must_wait(frontiers, &contents, set_of(frontiers, ahead, node), set_of(frontiers, ahead, other),
+                     has(contents.barriers, node)))
+        continue;
+      EACH_INSTRUCTION (instruction, cfg->nodes[node].block)
+        if (dialect_is_meeting(dialect_primitive(instruction))) return instruction;
+    }
   return NULL;
 }

@@ -13,7 +13,7 @@ typedef struct GeneralTier {
 
 static bool is_stop(Value instruction) {
   const Primitive primitive = dialect_primitive(instruction);
-  return primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_YIELD || dialect_is_warp_operation(primitive);
+  return primitive == PRIMITIVE_YIELD || dialect_is_meeting(primitive);
 }
 
 void split_at_stops(const Compilation *compilation) {

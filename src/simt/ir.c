@@ -188,6 +188,24 @@ Value ir_strip_offsets(const Ir *ir, Value pointer, int64_t *offset) {
   }
 }
 
+bool ir_may_point_into(Value pointer, bool (*accepts)(Value root)) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) work = g_ptr_array_new();
+  g_ptr_array_add(work, pointer);
+  for (guint i = 0; i < work->len; i++) {
+    Value value = work->pdata[i];
+    if (!g_hash_table_add(seen, value)) continue;
+    const LLVMOpcode opcode = ir_opcode(value);
+    if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast && opcode != LLVMPHI && opcode != LLVMSelect) {
+      if (accepts(value)) return true;
+      continue;
+    }
+    for (int k = 0; k < LLVMGetNumOperands(value); k++)
+      if (ir_kind(LLVMGetOperand(value, k)) == LLVMPointerTypeKind) g_ptr_array_add(work, LLVMGetOperand(value, k));
+  }
+  return false;
+}
+
 void ir_before(const Ir *ir, Value instruction) {
   LLVMPositionBuilderBefore(ir->builder, instruction);
 }

@@ -79,6 +79,8 @@ typedef void (*IrOffsetVisitor)(void *context, Value index, int64_t scale_or_byt
 void ir_visit_offsets(const Ir *ir, Value gep, IrOffsetVisitor visit, void *context);
 // Looks through casts and constant offsets, adding the latter to *offset.
 Value ir_strip_offsets(const Ir *ir, Value pointer, int64_t *offset);
+// Whether `accepts` holds for anything that the pointer may be an offset from.
+bool ir_may_point_into(Value pointer, bool (*accepts)(Value root));
 
 // Building, at the builder's position.
 void ir_before(const Ir *ir, Value instruction);

@@ -125,6 +125,22 @@ static void rejoin_dead_ends(const Ir *ir, Value kernel) {
   }
 }
 
+// loop-simplify may split a loop with several back edges into two nested ones, unless it holds a convergent call. In
+// lockstep, lanes that retry a lock in the inner one would starve its holder.
+static bool simplify_loops(Compilation *compilation, GError **error) {
+  Ir *ir = &compilation->ir;
+  g_autoptr(GPtrArray) pins = g_ptr_array_new();
+  if (!compilation->options->independent_lanes && has_polls(compilation)) {
+    EACH_BLOCK (block, compilation->kernel) {
+      ir_before(ir, LLVMGetBasicBlockTerminator(block));
+      g_ptr_array_add(pins, dialect_call(ir, PRIMITIVE_ACTIVE_LANES, ir->i64, NULL, 0));
+    }
+  }
+  if (!ir_run_passes(ir, "function(loop-simplify,lcssa)", NULL, error)) return false;
+  EACH_ITEM (pin, pins) ir_replace(pin, NULL);
+  return true;
+}
+
 bool legalise(Compilation *compilation, GError **error) {
   Ir *ir = &compilation->ir;
   g_autoptr(GPtrArray) instructions = ir_instructions(compilation->kernel);
@@ -137,5 +153,5 @@ bool legalise(Compilation *compilation, GError **error) {
   if (!ir_run_passes(ir, "function(early-cse,dce,lower-switch,unreachableblockelim,mergereturn)", NULL, error))
     return false;
   rejoin_dead_ends(ir, compilation->kernel);
-  return ir_run_passes(ir, "function(loop-simplify,lcssa)", NULL, error);
+  return simplify_loops(compilation, error);
 }

@@ -177,6 +177,13 @@ static Value translate(Compilation *compilation, Value instruction) {
   }
 }
 
+// GPU code often reads memory through another type, and expects what was last written.
+static void allow_punning(const Ir *ir, Value instruction) {
+  static const char *const kinds[] = {"tbaa", "tbaa.struct"};
+  for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(ir->context, kinds[i], strlen(kinds[i])), NULL);
+}
+
 static void normalise_body(Compilation *compilation, Value function) {
   // Lifetime markers go first: they must name an alloca itself, never a cast of it.
   g_autoptr(GPtrArray) all = ir_instructions(function);
@@ -184,6 +191,7 @@ static void normalise_body(Compilation *compilation, Value function) {
     if (is_hint(ir_callee_name(instruction))) ir_replace(instruction, NULL);
   g_autoptr(GPtrArray) instructions = ir_instructions(function);
   EACH_ITEM (instruction, instructions) {
+    allow_punning(&compilation->ir, instruction);
     ir_before(&compilation->ir, instruction);
     if (LLVMIsACallInst(instruction) && LLVMIsAInlineAsm(LLVMGetCalledValue(instruction))) {
       translate_assembly(compilation, instruction);

@@ -25,6 +25,30 @@ static void add_to_slice(const Loop *loop, GHashTable *seen, GPtrArray *slice, V
   if (holds(loop, value) && g_hash_table_add(seen, value)) g_ptr_array_add(slice, value);
 }
 
+static bool is_private(Value root) {
+  return LLVMIsAAllocaInst(root) || dialect_primitive(root) == PRIMITIVE_PRIVATE_BASE;
+}
+
+// What a thread read may reach the loop's test by way of a private array, or of the stack.
+static void add_private_stores(const Loop *loop, GHashTable *seen, GPtrArray *slice) {
+  for (int i = loop->first; i < loop->end; i++)
+    EACH_INSTRUCTION (instruction, loop->cfg->nodes[i].block)
+      if (LLVMIsAStoreInst(instruction) && ir_may_point_into(ir_accessed_pointer(instruction), is_private))
+        add_to_slice(loop, seen, slice, instruction);
+}
+
+// One past the last node whose branch may choose the phi's value. With several back edges, later nodes do.
+static int end_of_choice(const Loop *loop, Value phi) {
+  const int node = cfg_number_of(loop->cfg, phi);
+  int back_edges = 0, end = node;
+  for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
+    const int from = cfg_number(loop->cfg, LLVMGetIncomingBlock(phi, i));
+    back_edges += from >= node;
+    end = MAX(end, from + 1);
+  }
+  return back_edges > 1 ? MIN(end, loop->end) : node;
+}
+
 // The instructions of the loop that decide its exits or, for `all_effects`, any branch, store or call in it.
 static GPtrArray *deciding_instructions(const Loop *loop, bool all_effects) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
@@ -39,16 +63,22 @@ static GPtrArray *deciding_instructions(const Loop *loop, bool all_effects) {
                           dialect_primitive(instruction) > PRIMITIVE_MATH))
         add_to_slice(loop, seen, slice, instruction);
   }
+  bool reads_private = false;
   for (guint i = 0; i < slice->len; i++) {
     Value instruction = slice->pdata[i];
+    if (!reads_private && LLVMIsALoadInst(instruction) &&
+        (reads_private = ir_may_point_into(ir_accessed_pointer(instruction), is_private)))
+      add_private_stores(loop, seen, slice);
     for (int k = 0; k < LLVMGetNumOperands(instruction); k++)
       add_to_slice(loop, seen, slice, LLVMGetOperand(instruction, k));
     // Earlier branches choose a phi's value, and decide whether an exit that not every round passes is tested at all.
     const int node = cfg_number_of(loop->cfg, instruction);
     int from = node;
     if (LLVMIsAPHINode(instruction)) from = MAX(loop->cfg->nodes[node].dominator, loop->first);
-    if (LLVMIsATerminatorInst(instruction) && !cfg_dominates(loop->cfg, node, loop->end - 1)) from = loop->first;
-    for (; from < node; from++)
+    if ((LLVMIsATerminatorInst(instruction) || LLVMIsAStoreInst(instruction)) &&
+        !cfg_dominates(loop->cfg, node, loop->end - 1))
+      from = loop->first;
+    for (const int end = LLVMIsAPHINode(instruction) ? end_of_choice(loop, instruction) : node; from < end; from++)
       add_to_slice(loop, seen, slice, LLVMGetBasicBlockTerminator(loop->cfg->nodes[from].block));
   }
   return slice;
@@ -58,8 +88,11 @@ static bool derives_from(const Loop *loop, Value value, Value origin, int depth)
   if (value == origin) return true;
   if (!depth || !holds(loop, value)) return false;
   const LLVMOpcode opcode = ir_opcode(value);
-  if (opcode != LLVMPHI && opcode != LLVMExtractValue && opcode != LLVMSelect && !LLVMIsACastInst(value)) return false;
-  for (int i = opcode == LLVMSelect ? 1 : 0; i < LLVMGetNumOperands(value); i++)
+  if (opcode == LLVMSelect) // a lock may expect what it saw only when that was "free"
+    return derives_from(loop, LLVMGetOperand(value, 1), origin, depth - 1) &&
+           derives_from(loop, LLVMGetOperand(value, 2), origin, depth - 1);
+  if (opcode != LLVMPHI && opcode != LLVMExtractValue && !LLVMIsACastInst(value)) return false;
+  for (int i = 0; i < LLVMGetNumOperands(value); i++)
     if (derives_from(loop, LLVMGetOperand(value, i), origin, depth - 1)) return true;
   return false;
 }

@@ -1,5 +1,10 @@
 // Moves the functions that were not inlined into the kernel, with a stack for each thread in private memory. A call
 // becomes a jump and a return a switch on the number of the call, so later stages see one function and no calls.
+//
+// Jumps hide that a call ends where it began, so lanes that return early may run on past a place where others should
+// meet them. Independent lanes wait for each other on the general tier. Lanes in lockstep cannot, so there each of the
+// kernel's calls gets its own copy of the functions, with one way out: they move into a host function, which is
+// inlined.
 #include "simt/compilation.h"
 
 enum { FRAME_ALIGNMENT = 16 };
@@ -8,6 +13,7 @@ typedef struct Frame {
   uint64_t bytes; // starts with the number of the call to return to
   uint64_t result_offset;
   uint64_t *argument_offsets;
+  int number;
   Block entry;
   Value returns; // the switch
 } Frame;
@@ -17,6 +23,7 @@ typedef struct Stack {
   Value top; // an alloca that holds the address of the running function's frame
   Value end;
   GHashTable *frames; // function -> Frame
+  Value host;         // if set, a call goes through it; it takes `top`, `end` and the callee's number
 } Stack;
 
 static void frame_free(void *frame) {
@@ -111,7 +118,7 @@ static void replace_call(const Stack *stack, Value call, int64_t caller_bytes) {
   const Ir *ir = stack->ir;
   Value callee = ir_callee(call);
   const Frame *frame = g_hash_table_lookup(stack->frames, callee);
-  Value number = ir_int(ir->i32, LLVMGetNumSuccessors(frame->returns));
+  Value number = ir_int(ir->i32, stack->host ? 0 : LLVMGetNumSuccessors(frame->returns));
   ir_split_before(ir, call);
   Value next = slot(stack, caller_bytes);
   Block fits = ir_new_block(ir, "");
@@ -130,9 +137,14 @@ static void replace_call(const Stack *stack, Value call, int64_t caller_bytes) {
       ir_store(ir, argument, to, 4);
   }
   ir_store(ir, next, stack->top, 8);
-  LLVMBuildBr(ir->builder, frame->entry);
+  if (stack->host) {
+    ir_call_pointer(ir, stack->host, ir->none, VALUES(stack->top, stack->end, ir_int(ir->i32, frame->number)));
+    LLVMBuildBr(ir->builder, LLVMGetInstructionParent(call));
+  } else {
+    LLVMBuildBr(ir->builder, frame->entry);
+    LLVMAddCase(frame->returns, number, LLVMGetInstructionParent(call));
+  }
 
-  LLVMAddCase(frame->returns, number, LLVMGetInstructionParent(call));
   ir_before(ir, call);
   Value result =
       LLVMGetFirstUse(call) ? ir_load(ir, LLVMTypeOf(call), slot(stack, (int64_t)frame->result_offset), 4) : NULL;
@@ -154,16 +166,62 @@ static bool demote_around_calls(Ir *ir, GError **error) {
   return ir_run_passes(ir, "function(reg2mem)", NULL, error);
 }
 
-static void move_blocks(Compilation *compilation, Value function) {
+static Value find_meeting(Value function) {
+  EACH_BLOCK (block, function)
+    EACH_INSTRUCTION (instruction, block)
+      if (dialect_is_meeting(dialect_primitive(instruction)) ||
+          dialect_primitive(instruction) == PRIMITIVE_ACTIVE_LANES)
+        return instruction;
+  return NULL;
+}
+
+// Returns whether the functions need a host.
+static bool provide_for_meetings(Compilation *compilation) {
+  bool meets = false;
+  EACH_FUNCTION (function, compilation->ir.module) {
+    Value meeting = find_meeting(function);
+    meets |= meeting != NULL;
+    if (meeting && (compilation->options->independent_lanes || function != compilation->kernel))
+      require_general_tier(compilation, "threads synchronise in or around a function that is not inlined", meeting);
+  }
+  return meets && !compilation->options->independent_lanes;
+}
+
+static Value add_host(const Ir *ir) {
+  Type parameters[] = {ir->pointer, ir->pointer, ir->i32};
+  Value host = LLVMAddFunction(ir->module, "gputwin.functions", LLVMFunctionType(ir->none, parameters, 3, false));
+  LLVMSetLinkage(host, LLVMInternalLinkage);
+  ir_add_attribute(ir, host, LLVMAttributeFunctionIndex, "alwaysinline", 0);
+  ir_add_attribute(ir, host, LLVMAttributeFunctionIndex, "convergent", 0);
+  return host;
+}
+
+static void fill_host(const Stack *stack, GPtrArray *functions) {
+  const Ir *ir = stack->ir;
+  ir_at_end(ir, LLVMAppendBasicBlockInContext(ir->context, stack->host, ""));
+  LLVMSetCurrentDebugLocation2(ir->builder, NULL);
+  Block done = ir_new_block(ir, "");
+  Value choice = LLVMBuildSwitch(ir->builder, LLVMGetParam(stack->host, 2), done, functions->len);
+  EACH_ITEM (function, functions) {
+    const Frame *frame = g_hash_table_lookup(stack->frames, function);
+    LLVMAddCase(choice, ir_int(ir->i32, frame->number), frame->entry);
+    LLVMAddCase(frame->returns, ir_int(ir->i32, 0), done);
+  }
+  ir_at_end(ir, done);
+  LLVMBuildRetVoid(ir->builder);
+}
+
+static void replace_calls(const Stack *stack, Value function) {
+  const Frame *frame = g_hash_table_lookup(stack->frames, function);
+  g_autoptr(GPtrArray) instructions = ir_instructions(function);
+  EACH_ITEM (call, instructions)
+    if (calls_body(call)) replace_call(stack, call, frame ? (int64_t)frame->bytes : 0);
+}
+
+static void move_blocks(Value function, Value to) {
   for (Block block = LLVMGetFirstBasicBlock(function); block; block = LLVMGetFirstBasicBlock(function)) {
-    EACH_INSTRUCTION (instruction, block) {
-      const Primitive primitive = dialect_primitive(instruction);
-      if (primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT ||
-          dialect_is_warp_operation(primitive))
-        require_general_tier(compilation, "a function that is not inlined synchronises", instruction);
-    }
     LLVMRemoveBasicBlockFromParent(block);
-    LLVMAppendExistingBasicBlock(compilation->kernel, block);
+    LLVMAppendExistingBasicBlock(to, block);
   }
 }
 
@@ -176,28 +234,29 @@ bool stack_calls(Compilation *compilation, GError **error) {
   if (!demote_around_calls(ir, error)) return false;
 
   g_autoptr(GHashTable) frames = g_hash_table_new_full(NULL, NULL, NULL, frame_free);
+  Value host = provide_for_meetings(compilation) ? add_host(ir) : NULL;
   ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(compilation->kernel)));
-  Stack stack = {ir, LLVMBuildAlloca(ir->builder, ir->pointer, ""), NULL, frames};
+  Stack outer = {ir, LLVMBuildAlloca(ir->builder, ir->pointer, ""), NULL, frames, host};
+  Stack inner = {ir, host ? LLVMGetParam(host, 0) : outer.top, NULL, frames, NULL};
   uint64_t bytes = compilation->variant->stack_bytes;
   EACH_ITEM (function, functions) {
-    Frame *frame = build_frame(&stack, function);
-    merge_returns(&stack, function, frame);
+    Frame *frame = build_frame(&inner, function);
+    merge_returns(&inner, function, frame);
+    frame->number = (int)g_hash_table_size(frames);
     g_hash_table_insert(frames, function, frame);
     bytes += frame->bytes;
   }
-  ir_after(ir, stack.top);
+  ir_after(ir, outer.top);
   Value memory = LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i8, bytes), "");
   LLVMSetAlignment(memory, FRAME_ALIGNMENT);
-  ir_store(ir, memory, stack.top, 8);
-  stack.end = ir_offset_int(ir, memory, (int64_t)bytes);
+  ir_store(ir, memory, outer.top, 8);
+  outer.end = ir_offset_int(ir, memory, (int64_t)bytes);
+  inner.end = host ? LLVMGetParam(host, 1) : outer.end;
 
-  EACH_FUNCTION (function, ir->module) {
-    const Frame *frame = g_hash_table_lookup(frames, function);
-    g_autoptr(GPtrArray) instructions = ir_instructions(function);
-    EACH_ITEM (call, instructions)
-      if (calls_body(call)) replace_call(&stack, call, frame ? (int64_t)frame->bytes : 0);
-  }
-  EACH_ITEM (function, functions) move_blocks(compilation, function);
+  replace_calls(&outer, compilation->kernel);
+  EACH_ITEM (function, functions) replace_calls(&inner, function);
+  if (host) fill_host(&outer, functions);
+  EACH_ITEM (function, functions) move_blocks(function, host ? host : compilation->kernel);
   EACH_ITEM (function, functions) LLVMDeleteFunction(function);
-  return ir_run_passes(ir, "function(unreachableblockelim,mem2reg,early-cse)", NULL, error);
+  return ir_run_passes(ir, "always-inline,globaldce,function(unreachableblockelim,mem2reg,early-cse)", NULL, error);
 }
