@@ -46,7 +46,6 @@ API(GetLastError)(void) {
 }
 
 // What the headers make of a function that we lack.
-EXPORT _Noreturn void __gputwin_refuse_call(const char *feature, const char *file, int line);
 void __gputwin_refuse_call(const char *feature, const char *file, int line) {
   runtime_get(); // which opens the record
   runtime_refuse(NULL, file ? g_strdup_printf("%s:%d", file, line) : NULL, feature);

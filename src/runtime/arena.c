@@ -103,7 +103,7 @@ void *arena_map(Arena *arena, size_t bytes) {
     return NULL;
   }
   // Only where the array fills the page, so that huge pages waste next to nothing.
-  if (bytes >= 2 * (size_t)HUGE_PAGE_BYTES)
+  if (bytes >= HUGE_PAGE_BYTES)
     madvise(region->start, (lead + bytes) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
   return region->start + lead;
 }
@@ -117,4 +117,10 @@ void arena_unmap(Arena *arena, void *address) {
     g_free(region);
   }
   g_mutex_unlock(&arena->lock);
+}
+
+bool arena_set_accessible(void *address, size_t bytes, bool accessible) {
+  char *start = (char *)address - (guintptr)address % HUGE_PAGE_BYTES; // the lead is shorter than that
+  size_t mapped = round_up((size_t)((char *)address - start) + bytes + SLACK_BYTES, HUGE_PAGE_BYTES);
+  return mprotect(start, mapped, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
 }

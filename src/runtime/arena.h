@@ -19,3 +19,5 @@ Range arena_range(const Arena *arena);
 void *arena_map(Arena *arena, size_t bytes);
 // Gives the memory back to the system. Its addresses fault, and are not used again for as long as possible.
 void arena_unmap(Arena *arena, void *address);
+// Makes a whole mapping fault, or work again, and keeps its pages. False if the system refuses.
+bool arena_set_accessible(void *address, size_t bytes, bool accessible);

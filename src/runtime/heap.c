@@ -4,10 +4,12 @@
 
 enum {
   LARGEST_SLOT_BYTES = 512 << 10,
-  SLAB_BYTES = 3 << 20,   // too small for huge pages, so that a slab costs only what is touched
-  CLASSES_PER_OCTAVE = 4, // at most a quarter of a slot is wasted
+  SLAB_BYTES = 1792 << 10, // too small for huge pages, so that a slab costs only what is touched
+  CLASSES_PER_OCTAVE = 4,  // at most a quarter of a slot is wasted
   CLASS_COUNT = 20 * CLASSES_PER_OCTAVE,
-  SPARE_BYTES = 96 << 20,
+  // Freed regions that keep their pages, because programs allocate in loops and a page fault costs more than its bytes.
+  SPARE_BYTES = 32 << 20,
+  SPARE_SCRATCH_BYTES = 128 << 20, // mostly stacks that are never touched
   STAGGER_BYTES = 512,
 };
 
@@ -28,7 +30,7 @@ struct Heap {
   GMutex lock;
   GTree *slabs;
   GQueue with_room[CLASS_COUNT];
-  GQueue spare; // large scratch slabs, the latest first
+  GQueue spare; // large slabs, the latest first
   size_t spare_bytes;
   unsigned stagger;
 };
@@ -101,14 +103,24 @@ static void *allocate_small(Heap *heap, size_t bytes) {
   return slot;
 }
 
-static void *allocate_large(Heap *heap, size_t bytes) {
+static void *take_spare(Heap *heap, size_t bytes) {
   for (GList *link = heap->spare.head; link; link = link->next) {
-    const Slab *slab = link->data;
-    if (slab->range.bytes < bytes) continue;
+    const Range range = ((const Slab *)link->data)->range;
+    if (range.bytes < bytes || range.bytes / 2 > bytes) continue;
+    if (!heap->options.scratch) {
+      if (!arena_set_accessible(range.start, range.bytes, true)) return NULL;
+      memset(range.start, 0, bytes);
+    }
     g_queue_unlink(&heap->spare, link);
-    heap->spare_bytes -= slab->range.bytes;
-    return slab->range.start;
+    heap->spare_bytes -= range.bytes;
+    return range.start;
   }
+  return NULL;
+}
+
+static void *allocate_large(Heap *heap, size_t bytes) {
+  void *spare = take_spare(heap, bytes);
+  if (spare) return spare;
   // The arena staggers pages; this staggers the place in a page, which decides the set of the first-level cache.
   size_t offset = heap->stagger++ * MAX(heap->options.alignment, STAGGER_BYTES) % ARENA_ALIGNMENT;
   const Slab *slab = slab_new(heap, bytes, offset);
@@ -130,10 +142,16 @@ static void release_small(Heap *heap, Slab *slab, void *slot) {
   slab_free(heap, slab);
 }
 
-static void keep_spare(Heap *heap, Slab *slab) {
+static void release_large(Heap *heap, Slab *slab) {
+  const size_t most_bytes = heap->options.scratch ? SPARE_SCRATCH_BYTES : SPARE_BYTES;
+  if (slab->range.bytes > most_bytes ||
+      (!heap->options.scratch && !arena_set_accessible(slab->range.start, slab->range.bytes, false))) {
+    slab_free(heap, slab);
+    return;
+  }
   g_queue_push_head_link(&heap->spare, &slab->link);
   heap->spare_bytes += slab->range.bytes;
-  while (heap->spare_bytes > SPARE_BYTES) {
+  while (heap->spare_bytes > most_bytes) {
     Slab *oldest = g_queue_pop_tail_link(&heap->spare)->data;
     heap->spare_bytes -= oldest->range.bytes;
     slab_free(heap, oldest);
@@ -145,9 +163,7 @@ void heap_release(Heap *heap, void *address) {
   Slab *slab = ranges_find(heap->slabs, address);
   if (slab->freed)
     release_small(heap, slab, address);
-  else if (heap->options.scratch)
-    keep_spare(heap, slab);
   else
-    slab_free(heap, slab);
+    release_large(heap, slab);
   g_mutex_unlock(&heap->lock);
 }

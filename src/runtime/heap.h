@@ -8,7 +8,7 @@ typedef struct Heap Heap;
 
 typedef struct HeapOptions {
   size_t alignment; // a power of two, at most ARENA_ALIGNMENT
-  // For memory that is freed and wanted again at every launch: it is not zeroed, and some large regions stay mapped.
+  // For memory that is freed and wanted again at every launch: it is neither zeroed nor made to fault.
   bool scratch;
 } HeapOptions;
 

@@ -111,7 +111,8 @@ static void hold(G_GNUC_UNUSED Memory *memory, Allocation *allocation) {
 }
 
 static void drop(Memory *memory, Allocation *allocation) {
-  if (allocation->graphs && !--allocation->graphs && allocation->released) release(memory, allocation);
+  if (allocation->graphs) allocation->graphs--;
+  if (allocation->released) release(memory, allocation);
 }
 
 static void revive(G_GNUC_UNUSED Memory *memory, Allocation *allocation) {

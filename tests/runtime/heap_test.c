@@ -58,8 +58,9 @@ static void wild_and_freed_addresses_fault(void **state) {
   assert_true(faults(first + 2 * bytes) && faults(second - bytes));
   assert_true(faults(first - widest_index));
   heap_release(heap, first);
-  assert_ptr_not_equal(heap_allocate(heap, bytes), first);
-  assert_true(faults(first));
+  assert_true(faults(first) && faults(first + bytes - 1));
+  assert_ptr_equal(heap_allocate(heap, bytes), first);
+  assert_false(faults(first) || faults(first + bytes - 1));
   assert_null(heap_allocate(heap, SIZE_MAX));
   assert_null(heap_allocate(heap, arena_range(*state).bytes));
   heap_free(heap);
