@@ -5,6 +5,7 @@
 #include <vector_types.h>
 
 __GPUTWIN_DEVICE void __threadfence_block() {
+  __gputwin_block_scope();
   __scoped_atomic_thread_fence(__ATOMIC_SEQ_CST, __MEMORY_SCOPE_WRKGRP);
 }
 __GPUTWIN_DEVICE void __threadfence() {
@@ -16,10 +17,12 @@ __GPUTWIN_DEVICE void __threadfence_system() {
 
 #define __GPUTWIN_UPDATE(Value, name, builtin, scope)                                                                  \
   __GPUTWIN_DEVICE Value name(Value *address, Value value) {                                                           \
+    if (scope == __MEMORY_SCOPE_WRKGRP) __gputwin_block_scope();                                                       \
     return __scoped_atomic_##builtin(address, value, __ATOMIC_RELAXED, scope);                                         \
   }
 #define __GPUTWIN_COMPARE_AND_SWAP(Value, suffix, scope)                                                               \
   __GPUTWIN_DEVICE Value atomicCAS##suffix(Value *address, Value expected, Value value) {                              \
+    if (scope == __MEMORY_SCOPE_WRKGRP) __gputwin_block_scope();                                                       \
     __scoped_atomic_compare_exchange_n(address, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED, scope);   \
     return expected;                                                                                                   \
   }
@@ -28,6 +31,7 @@ __GPUTWIN_DEVICE void __threadfence_system() {
 #define __GPUTWIN_EXCHANGE(Value, suffix, scope)                                                                       \
   __GPUTWIN_DEVICE Value atomicExch##suffix(Value *address, Value value) {                                             \
     Value old;                                                                                                         \
+    if (scope == __MEMORY_SCOPE_WRKGRP) __gputwin_block_scope();                                                       \
     __scoped_atomic_exchange(address, &value, &old, __ATOMIC_RELAXED, scope);                                          \
     return old;                                                                                                        \
   }

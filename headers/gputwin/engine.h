@@ -33,6 +33,9 @@ __GPUTWIN_EFFECT unsigned long long __gputwin_ballot(unsigned long long members,
 // The lanes whose `value` equals this lane's.
 __GPUTWIN_EFFECT unsigned long long __gputwin_match(unsigned long long members, unsigned long long value);
 
+// Gives the atomic builtin or fence that follows the scope of a block. clang drops that scope when it compiles CUDA.
+__GPUTWIN_EFFECT void __gputwin_block_scope(void);
+
 // Stops the program with exit status 3 when reached, naming `feature` and the user's line.
 __GPUTWIN_EFFECT __attribute__((noreturn)) void __gputwin_unsupported(const char *feature);
 // Fails the launch as a trap does, giving `reason` and the user's line. __builtin_trap() is this without a reason.

@@ -6,8 +6,6 @@
 #include <string.h>
 
 // From the C++ library.
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
-
 struct Image {
   SimtModule *modules[SETTINGS_MOST_DEVICES];
 };
@@ -135,8 +133,7 @@ void registry_add_variable(Registry *registry, const Image *image, void *shadow,
 
 // "scale<float>" for void scale<float>(float *, int).
 static char *readable_name(const char *symbol) {
-  g_autofree char *full = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
-  if (!full) return g_strdup(symbol);
+  g_autofree char *full = simt_demangle(symbol);
   char *end = strrchr(full, ')');
   for (int depth = 1; end && depth && end > full;) {
     end--;

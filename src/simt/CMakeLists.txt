@@ -1,1 +1,1 @@
-gputwin_library(simt gputwin_base llvm m ${CMAKE_DL_LIBS})
+gputwin_library(simt gputwin_base llvm m stdc++ ${CMAKE_DL_LIBS})

@@ -1,6 +1,8 @@
 // What generated code and the C that runs it both know.
 #pragma once
 
+#include "simt/observer.h"
+
 #include <stdalign.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -20,6 +22,7 @@ typedef struct BlockContext {
   uintptr_t arena;
   size_t arena_bytes;
   CheckAddress check_address;
+  SimtObserver *observer;
 } BlockContext;
 
 // A warp on the general tier. Generated code runs lanes until some stop, and the scheduler decides who goes on.

@@ -35,9 +35,12 @@ static size_t private_start(const SimtCode *code, const SimtLaunch *launch) {
          SHARED_SLACK_BYTES;
 }
 
+static size_t private_bytes(const SimtCode *code) {
+  return align_up(code->info.private_bytes * options_of(code)->lanes, PAGE_BYTES) * code->private_warps;
+}
+
 size_t simt_block_memory_bytes(const SimtCode *code, const SimtLaunch *launch) {
-  return private_start(code, launch) +
-         align_up(code->info.private_bytes * options_of(code)->lanes, PAGE_BYTES) * code->private_warps;
+  return private_start(code, launch) + private_bytes(code);
 }
 
 SimtBlock *simt_block_new(const SimtCode *code, const SimtLaunch *launch, void *memory) {
@@ -76,6 +79,17 @@ void simt_block_free(SimtBlock *block) {
   if (!block) return;
   g_aligned_free(block->allocation);
   g_free(block);
+}
+
+void simt_block_observe(SimtBlock *block, SimtObserver *observer, SimtBlockLayout *layout) {
+  BlockContext *context = &block->context;
+  context->observer = observer;
+  *layout = (SimtBlockLayout){.parameters = (uintptr_t)context->parameters,
+                              .parameter_bytes = block->code->kernel->info.parameter_bytes,
+                              .shared = (uintptr_t)context->shared,
+                              .dynamic_shared = (uintptr_t)context->shared + block->code->shared_bytes,
+                              .private_memory = (uintptr_t)context->private_memory,
+                              .private_bytes = private_bytes(block->code)};
 }
 
 void simt_block_start(SimtBlock *block, uint64_t index) {

@@ -103,12 +103,15 @@ bool inline_calls(Compilation *compilation, GError **error) {
   make_calls_direct(compilation);
   EACH_FUNCTION (function, ir->module)
     if (!LLVMIsDeclaration(function) && function != compilation->kernel) LLVMSetLinkage(function, LLVMInternalLinkage);
-  if (!ir_run_passes(ir, "globaldce,function(lower-expect,sroa<preserve-cfg>)", NULL, error)) return false;
+  if (!ir_run_passes(ir, "globaldce", NULL, error)) return false;
+  instrument_constant_overruns(compilation);
+  if (!ir_run_passes(ir, "function(lower-expect,sroa<preserve-cfg>)", NULL, error)) return false;
   g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   choose_inlining(ir, callees, compilation->kernel);
-  return ir_run_passes(ir,
-                       "always-inline,globaldce,function(lower-constant-intrinsics,sroa<preserve-cfg>,early-cse,"
-                       "unreachableblockelim)",
+  if (!ir_run_passes(ir, "always-inline,globaldce", NULL, error)) return false;
+  instrument_constant_overruns(compilation);
+  // No pass may merge accesses until instrument() has seen them.
+  return ir_run_passes(ir, "function(lower-constant-intrinsics,sroa<preserve-cfg>,instsimplify,unreachableblockelim)",
                        NULL, error) &&
          settle_assembly(compilation, error);
 }

@@ -17,10 +17,18 @@ SimtCode *code_new(const SimtKernel *kernel, const SimtVariant *variant) {
   code->pointer_offsets = g_array_new(false, false, sizeof(uint32_t));
   code->import_names = g_ptr_array_new_with_free_func(g_free);
   code->sites = g_ptr_array_new_with_free_func(g_free);
+  code->observed_sites = g_array_new(false, false, sizeof(SimtSite));
+  code->shared_variables = g_array_new(false, false, sizeof(SimtSharedVariable));
+  code->written_parameters = g_array_new(false, false, sizeof(uint32_t));
+  code->names = g_ptr_array_new_with_free_func(g_free);
   return code;
 }
 
 void code_free(SimtCode *code) {
+  g_array_unref(code->observed_sites);
+  g_array_unref(code->shared_variables);
+  g_array_unref(code->written_parameters);
+  g_ptr_array_unref(code->names);
   g_free((char *)code->info.tier_reason);
   g_array_unref(code->pointer_offsets);
   g_ptr_array_unref(code->import_names);
@@ -39,8 +47,40 @@ const uint32_t *simt_code_pointer_offsets(const SimtCode *code, unsigned *count)
   return (const uint32_t *)code->pointer_offsets->data;
 }
 
-// Byte strings throughout, since file names need not be UTF-8.
-#define STORED_TYPE "(u^ayuutuuu@au@aay@aay@ay)"
+const SimtObservation *simt_code_observation(const SimtCode *code) {
+  return &code->observation;
+}
+
+const SimtVariant *simt_code_variant(const SimtCode *code) {
+  return &code->variant;
+}
+
+uint32_t code_name(SimtCode *code, const char *name) {
+  guint index = code->names->len;
+  if (!g_ptr_array_find_with_equal_func(code->names, name, g_str_equal, &index))
+    g_ptr_array_add(code->names, g_strdup(name));
+  return index;
+}
+
+static void publish_observation(SimtCode *code) {
+  code->observation = (SimtObservation){.sites = (const SimtSite *)code->observed_sites->data,
+                                        .site_count = code->observed_sites->len,
+                                        .shared = (const SimtSharedVariable *)code->shared_variables->data,
+                                        .shared_count = code->shared_variables->len,
+                                        .written = (const uint32_t *)code->written_parameters->data,
+                                        .written_count = code->written_parameters->len,
+                                        .names = (const char *const *)code->names->pdata};
+}
+
+// The cache's form. Strings are bytes, since file names need not be UTF-8; only this build of the engine reads it back.
+#define STORED_FORMAT "(u^ayuutuuu@ay@ay@ay@ay@aay@aay@aay@ay)"
+#define STORED_TYPE "(uayuutuuuayayayayaayaayaayay)"
+enum { STORED_ARRAYS = 4, STORED_LISTS = 3 };
+
+static GVariant *array_bytes(GArray *array) {
+  return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, array->data,
+                                   (gsize)array->len * g_array_get_element_size(array), 1);
+}
 
 static GVariant *string_list(const GPtrArray *strings) {
   return g_variant_new_bytestring_array((const char *const *)strings->pdata, strings->len);
@@ -49,33 +89,41 @@ static GVariant *string_list(const GPtrArray *strings) {
 static GBytes *store(const SimtCode *code) {
   const SimtCodeInfo *info = &code->info;
   g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
-      STORED_TYPE, info->tier, info->tier_reason, info->accesses, info->gathers, (guint64)info->private_bytes,
-      code->frame_bytes, code->shared_bytes, code->private_warps,
-      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, code->pointer_offsets->data, code->pointer_offsets->len, 4),
-      string_list(code->import_names), string_list(code->sites),
+      STORED_FORMAT, info->tier, info->tier_reason, info->accesses, info->gathers, (guint64)info->private_bytes,
+      code->frame_bytes, code->shared_bytes, code->private_warps, array_bytes(code->pointer_offsets),
+      array_bytes(code->observed_sites), array_bytes(code->shared_variables), array_bytes(code->written_parameters),
+      string_list(code->import_names), string_list(code->sites), string_list(code->names),
       g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code->object, true)));
   return g_variant_get_data_as_bytes(stored);
+}
+
+static void restore_array(GArray *array, GVariant *bytes) {
+  g_array_append_vals(array, g_variant_get_data(bytes), g_variant_get_size(bytes) / g_array_get_element_size(array));
+  g_variant_unref(bytes);
 }
 
 static void restore_strings(GPtrArray *strings, GVariant *list) {
   g_autofree char **items = g_variant_dup_bytestring_array(list, NULL);
   for (char **item = items; *item; item++) g_ptr_array_add(strings, *item);
+  g_variant_unref(list);
 }
 
 static void restore(SimtCode *code, GBytes *bytes) {
-  g_autoptr(GVariant) stored =
-      g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE("(uayuutuuuauaayaayay)"), bytes, false));
-  g_autoptr(GVariant) offsets = NULL, imports = NULL, sites = NULL, object = NULL;
+  g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(STORED_TYPE), bytes, false));
+  g_autoptr(GVariant) object = NULL;
+  GVariant *arrays[STORED_ARRAYS], *lists[STORED_LISTS];
   SimtCodeInfo *info = &code->info;
   g_free((char *)info->tier_reason);
-  g_variant_get(stored, STORED_TYPE, &info->tier, &info->tier_reason, &info->accesses, &info->gathers,
-                &info->private_bytes, &code->frame_bytes, &code->shared_bytes, &code->private_warps, &offsets, &imports,
-                &sites, &object);
-  gsize count = 0;
-  const uint32_t *first = g_variant_get_fixed_array(offsets, &count, sizeof *first);
-  g_array_append_vals(code->pointer_offsets, first, (guint)count);
-  restore_strings(code->import_names, imports);
-  restore_strings(code->sites, sites);
+  g_variant_get(stored, STORED_FORMAT, &info->tier, &info->tier_reason, &info->accesses, &info->gathers,
+                &info->private_bytes, &code->frame_bytes, &code->shared_bytes, &code->private_warps, &arrays[0],
+                &arrays[1], &arrays[2], &arrays[3], &lists[0], &lists[1], &lists[2], &object);
+  restore_array(code->pointer_offsets, arrays[0]);
+  restore_array(code->observed_sites, arrays[1]);
+  restore_array(code->shared_variables, arrays[2]);
+  restore_array(code->written_parameters, arrays[3]);
+  restore_strings(code->import_names, lists[0]);
+  restore_strings(code->sites, lists[1]);
+  restore_strings(code->names, lists[2]);
   code->object = g_variant_get_data_as_bytes(object);
 }
 
@@ -90,10 +138,11 @@ static char *cache_key(const SimtCode *code) {
   LLVMGetVersion(&major, &minor, &patch);
   const Target *target = jit_target(program->jit);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%ld %ld.%ld %u.%u.%u %s %s %u %d %d %ux%ux%u %d %d %u", file.st_size, file.st_mtim.tv_sec,
+  g_string_printf(text, "%ld %ld.%ld %u.%u.%u %s %s %u %d %d %d %ux%ux%u %d %d %u", file.st_size, file.st_mtim.tv_sec,
                   file.st_mtim.tv_nsec, major, minor, patch, target->cpu, target->features, program->options.lanes,
-                  program->options.independent_lanes, program->options.tier, variant->block[0], variant->block[1],
-                  variant->block[2], variant->distrust_parameters, variant->huge_grid, variant->stack_bytes);
+                  program->options.independent_lanes, program->options.observed, program->options.tier,
+                  variant->block[0], variant->block[1], variant->block[2], variant->distrust_parameters,
+                  variant->huge_grid, variant->stack_bytes);
   SimtModule *last = NULL;
   EACH_ITEM (symbol, code->kernel->reached) {
     SimtModule *owner = program_owner(program, symbol);
@@ -157,6 +206,7 @@ const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant,
   }
   if (!resolve_imports(code, error) || !(code->entry = jit_load(program->jit, code->object, symbol, error)))
     return NULL;
+  publish_observation(code);
   g_ptr_array_add(kernel->codes, code);
   return g_steal_pointer(&code);
 }

@@ -22,6 +22,10 @@ struct SimtCode {
   GArray *pointer_offsets; // uint32_t
   GPtrArray *import_names; // char *
   GPtrArray *sites;        // on the general tier, "file:line" for each block that begins with a stop
+  // If observed: SimtSite, SimtSharedVariable and uint32_t, and the strings that they number.
+  GArray *observed_sites, *shared_variables, *written_parameters;
+  GPtrArray *names;
+  SimtObservation observation;
   GBytes *object;
   void **imports;
   CheckAddress check_address;
@@ -31,6 +35,9 @@ struct SimtCode {
 SimtCode *code_new(const SimtKernel *kernel, const SimtVariant *variant);
 void code_free(SimtCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SimtCode, code_free)
+
+// The number of `name` among the code's names.
+uint32_t code_name(SimtCode *code, const char *name);
 
 // Runs the stages and fills `code`. The object exports one function, `symbol`.
 bool code_compile(SimtCode *code, const char *symbol, GError **error);

@@ -24,6 +24,7 @@ typedef bool (*Stage)(Compilation *compilation, GError **error);
 
 bool normalise(Compilation *compilation, GError **error);
 bool inline_calls(Compilation *compilation, GError **error);
+bool instrument(Compilation *compilation, GError **error);
 bool stack_calls(Compilation *compilation, GError **error);
 bool fuse_multiply_adds(Compilation *compilation, GError **error);
 bool specialise(Compilation *compilation, GError **error);
@@ -36,6 +37,10 @@ bool vectorise(Compilation *compilation, GError **error);
 bool cut_regions(Compilation *compilation, GError **error);
 
 bool has_polls(const Compilation *compilation);
+// Adds to the set `reads` the volatile and atomic reads by which the function's loops poll.
+void find_polling_reads(Value function, GHashTable *reads);
+// For observed code, before each SROA, which would silently drop an access at a constant index outside its array.
+void instrument_constant_overruns(Compilation *compilation);
 
 // Parts of normalise(). Each returns the dialect's value for the call before which the builder stands, a call without
 // a result if that has none, or NULL if it does not know the call.

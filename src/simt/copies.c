@@ -1,8 +1,6 @@
 // Expands memcpy, memmove and memset into loads and stores, which the rest of the engine can analyse.
 #include "simt/compilation.h"
 
-#include <string.h>
-
 enum { MOST_UNROLLED_UNITS = 32 };
 
 typedef struct Copy {
@@ -11,12 +9,6 @@ typedef struct Copy {
   Type unit;
   unsigned unit_bytes;
 } Copy;
-
-static unsigned stated_alignment(Value call, unsigned argument) {
-  LLVMAttributeRef attribute =
-      LLVMGetCallSiteEnumAttribute(call, argument + 1, LLVMGetEnumAttributeKindForName("align", strlen("align")));
-  return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
-}
 
 static Value read_unit(const Ir *ir, const Copy *copy, Value offset) {
   return copy->from ? ir_load(ir, copy->unit, ir_offset(ir, copy->from, offset), copy->unit_bytes) : copy->fill;
@@ -52,7 +44,8 @@ static void expand(const Ir *ir, Value call) {
   int64_t known = 0;
   const bool is_known = ir_constant(bytes, &known);
   // Words, not double words: most data is 32 bits wide, and private arrays are interleaved by their narrowest access.
-  unsigned unit_bytes = is_known ? MIN(stated_alignment(call, 0), fills ? 4 : MIN(stated_alignment(call, 1), 4)) : 1;
+  unsigned unit_bytes =
+      is_known ? MIN(ir_stated_alignment(call, 0), fills ? 4 : MIN(ir_stated_alignment(call, 1), 4)) : 1;
   while (known % unit_bytes) unit_bytes /= 2;
   Copy copy = {LLVMGetOperand(call, 0), fills ? NULL : LLVMGetOperand(call, 1), NULL,
                LLVMIntTypeInContext(ir->context, 8 * unit_bytes), unit_bytes};

@@ -27,6 +27,7 @@ static const char *const NAMES[] = {
     [PRIMITIVE_MATCH] = "match",
     [PRIMITIVE_YIELD] = "yield",
     [PRIMITIVE_PROGRESS] = "progress",
+    [PRIMITIVE_OBSERVE] = "observe",
     [PRIMITIVE_UNSUPPORTED] = "unsupported",
     [PRIMITIVE_TRAP] = "trap",
 };
@@ -56,7 +57,7 @@ bool dialect_is_meeting(Primitive primitive) {
 }
 
 void dialect_describe(const Ir *ir, Value function) {
-  enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2 }; // LLVM's encoding of memory(...)
+  enum { NO_MEMORY = 0, INACCESSIBLE_MEMORY_ONLY = 3 << 2, READS_ALL = 0x55 }; // as LLVM encodes memory(...)
   const LLVMAttributeIndex index = LLVMAttributeFunctionIndex;
   const Primitive primitive = dialect_function(function);
   ir_add_attribute(ir, function, index, "nounwind", 0);
@@ -71,6 +72,8 @@ void dialect_describe(const Ir *ir, Value function) {
     ir_add_attribute(ir, function, index, "noreturn", 0);
   } else if (primitive != PRIMITIVE_HOST) {
     ir_add_attribute(ir, function, index, "convergent", 0);
+    if (primitive == PRIMITIVE_OBSERVE)
+      ir_add_attribute(ir, function, index, "memory", INACCESSIBLE_MEMORY_ONLY | READS_ALL);
     if (primitive == PRIMITIVE_SHUFFLE || primitive == PRIMITIVE_BALLOT || primitive == PRIMITIVE_MATCH)
       ir_add_attribute(ir, function, index, "memory", INACCESSIBLE_MEMORY_ONLY);
   }

@@ -32,6 +32,7 @@ typedef enum Primitive {
   PRIMITIVE_MATCH,
   PRIMITIVE_YIELD,    // if its argument is true, a round of polling has ended
   PRIMITIVE_PROGRESS, // if its argument is true, this round of polling was not in vain
+  PRIMITIVE_OBSERVE,  // shows the observer a site's number, an address, the pointer it derives from, and a value
   // To the runtime.
   PRIMITIVE_UNSUPPORTED,
   PRIMITIVE_TRAP,
@@ -40,6 +41,7 @@ typedef enum Primitive {
 
 #define DIALECT_MATH_PREFIX "__gputwin_math_"
 #define DIALECT_HOST_PREFIX "__gputwin_host_"
+#define DIALECT_BLOCK_SCOPE "workgroup" // the syncscope of an atomic or fence that orders only its block
 #define DIALECT_KERNEL "gputwin.kernel"
 #define DIALECT_DYNAMIC_SHARED "gputwin.dynamic_shared"
 // Prefixes a variable that holds text made by the engine; the text is in the name, and needs no device memory.

@@ -3,7 +3,10 @@
 
 #include <string.h>
 
+enum { OBSERVED_GAP_BYTES = 256 }; // so that a small overrun spoils no other variable
+
 static void lay_out_shared_memory(Emitter *emitter) {
+  SimtCode *code = emitter->compilation->code;
   const Ir *ir = emitter->ir;
   Value dynamic = LLVMGetNamedGlobal(ir->module, DIALECT_DYNAMIC_SHARED);
   uint64_t used = 0;
@@ -12,9 +15,15 @@ static void lay_out_shared_memory(Emitter *emitter) {
     const uint64_t bytes = ir_bytes(ir, LLVMGlobalGetValueType(variable));
     used = align_up(used, MAX(LLVMGetAlignment(variable), bytes >= 256 ? 64 : 1)); // arrays start a cache line
     g_hash_table_insert(emitter->shared_offsets, variable, GINT_TO_POINTER(used));
+    if (code->observed_sites->len) {
+      const SimtSharedVariable known = {(uint32_t)used, (uint32_t)bytes,
+                                        code_name(code, program_short_name(ir_name(variable)))};
+      g_array_append_val(code->shared_variables, known);
+      used = align_up(used + bytes + OBSERVED_GAP_BYTES, OBSERVED_GAP_BYTES) - bytes;
+    }
     used += bytes;
   }
-  emitter->compilation->code->shared_bytes = (uint32_t)align_up(used, 128);
+  code->shared_bytes = (uint32_t)align_up(used, 128);
   if (dynamic) g_hash_table_insert(emitter->shared_offsets, dynamic, GINT_TO_POINTER(align_up(used, 128)));
 }
 

@@ -24,6 +24,7 @@ typedef struct Emitter {
   Value function, context, warp_number;
   Value frame; // if set, variables live there and are written under the mask; otherwise they become registers
   Value mask;  // a vector of i1
+  Value observed_operands;     // a SimtOperands
   Value buffers[EMIT_BUFFERS]; // each has room for 64 bits a lane
   GHashTable *values;          // instruction -> Lanes, within the current block
   GHashTable *variables;       // instruction -> Lanes of pointers, for values that other blocks use
@@ -97,6 +98,9 @@ Value emit_wide_access(Emitter *emitter, Value source);
 // emit_calls.c
 Value emit_pure_primitive(Emitter *emitter, Value call, Value *operands, bool vectors);
 Lanes emit_effect_primitive(Emitter *emitter, Value call);
+
+// emit_observation.c
+void emit_observation(Emitter *emitter, Value call);
 
 // emit_warp.c, for a warp whose active lanes are all that take part.
 Lanes emit_warp_operation(Emitter *emitter, Value call);

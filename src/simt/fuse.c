@@ -36,7 +36,7 @@ static bool fuse_operand(const Ir *ir, GHashTable *products, Value sum, int side
 }
 
 bool fuse_multiply_adds(Compilation *compilation, GError **error) {
-  (void)error;
+  if (!ir_run_passes(&compilation->ir, "function(early-cse)", NULL, error)) return false;
   g_autoptr(GPtrArray) instructions = ir_instructions(compilation->kernel);
   g_autoptr(GHashTable) products = g_hash_table_new(NULL, NULL);
   EACH_ITEM (instruction, instructions)

@@ -134,18 +134,26 @@ GPtrArray *ir_users(Value value) {
   return users;
 }
 
-char *ir_site(Value instruction) {
-  char *site = NULL;
+char *ir_source_position(Value instruction, unsigned *line, unsigned *column) {
+  char *path = NULL;
   for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at; at = LLVMDILocationGetInlinedAt(at)) {
     LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(at));
     if (!file || !LLVMDILocationGetLine(at)) continue;
     unsigned length = 0;
     const char *name = LLVMDIFileGetFilename(file, &length);
-    g_free(site);
-    site = g_strdup_printf("%.*s:%u", (int)length, name, LLVMDILocationGetLine(at));
-    if (!g_str_has_prefix(site, "/usr/")) break;
+    g_free(path);
+    path = g_strndup(name, length);
+    *line = LLVMDILocationGetLine(at);
+    *column = LLVMDILocationGetColumn(at);
+    if (!g_str_has_prefix(path, "/usr/")) break;
   }
-  return site ? site : g_strdup("an unknown line");
+  return path;
+}
+
+char *ir_site(Value instruction) {
+  unsigned line = 0, column = 0;
+  g_autofree char *file = ir_source_position(instruction, &line, &column);
+  return file ? g_strdup_printf("%s:%u", file, line) : g_strdup("an unknown line");
 }
 
 void ir_visit_offsets(const Ir *ir, Value gep, IrOffsetVisitor visit, void *context) {
@@ -386,4 +394,9 @@ Block ir_split_before(const Ir *ir, Value instruction) {
   }
   LLVMSetCurrentDebugLocation2(ir->builder, LLVMInstructionGetDebugLoc(instruction));
   return head;
+}
+
+unsigned ir_stated_alignment(Value call, unsigned argument) {
+  LLVMAttributeRef attribute = LLVMGetCallSiteEnumAttribute(call, argument + 1, attribute_kind("align"));
+  return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
 }

@@ -71,8 +71,10 @@ Type ir_type_attribute(Value function, unsigned parameter, const char *name);
 // Snapshots that stay valid while the IR is edited.
 GPtrArray *ir_instructions(Value function);
 GPtrArray *ir_users(Value value); // each once
-// "file:line" of the innermost frame outside the system's headers. The caller frees it.
+// The innermost frame outside the system's headers: its file (NULL if unknown), or "file:line". The caller frees them.
+char *ir_source_position(Value instruction, unsigned *line, unsigned *column);
 char *ir_site(Value instruction);
+unsigned ir_stated_alignment(Value call, unsigned argument);
 
 // One index of a getelementptr adds index * scale bytes, or `bytes` when `index` is NULL.
 typedef void (*IrOffsetVisitor)(void *context, Value index, int64_t scale_or_bytes);

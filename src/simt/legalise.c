@@ -83,7 +83,8 @@ static void legalise_call(const Ir *ir, Value call) {
   } else if (g_str_has_prefix(name, "llvm.")) {
     dialect_refuse(ir, call, "the intrinsic %s", name);
   } else {
-    dialect_refuse(ir, call, "a call of %s, which has no device code", name);
+    g_autofree char *spelled = simt_demangle(name);
+    dialect_refuse(ir, call, "a call of %s, which has no device code", spelled);
   }
 }
 

@@ -134,6 +134,14 @@ static bool is_hint(const char *name) {
   return false;
 }
 
+static Value narrow_next_scope(const Ir *ir, Value marker) {
+  Value next = marker;
+  while (next && !LLVMIsAtomic(next)) next = LLVMGetNextInstruction(next);
+  if (next)
+    LLVMSetAtomicSyncScopeID(next, LLVMGetSyncScopeID(ir->context, DIALECT_BLOCK_SCOPE, strlen(DIALECT_BLOCK_SCOPE)));
+  return marker;
+}
+
 static Value translate_call(Compilation *compilation, Value call) {
   const Ir *ir = &compilation->ir;
   const char *name = ir_callee_name(call);
@@ -143,6 +151,7 @@ static Value translate_call(Compilation *compilation, Value call) {
   drop_assumptions(call, LLVMGetNumArgOperands(call));
   LLVMSetInstructionCallConv(call, LLVMCCallConv);
   if (dialect_primitive(call) != PRIMITIVE_NONE) ir_remove_attribute(call, LLVMAttributeFunctionIndex, "convergent");
+  if (strcmp(name, "__gputwin_block_scope") == 0) return narrow_next_scope(ir, call);
   if (strcmp(name, "printf") == 0) return pack_printf(ir, call);
   if (strcmp(name, "vprintf") != 0) return NULL;
   return ir_call(ir, DIALECT_HOST_PREFIX "printf", ir->i32, VALUES(LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)));

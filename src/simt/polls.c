@@ -160,6 +160,19 @@ bool has_polls(const Compilation *compilation) {
   return loops->len > 0;
 }
 
+void find_polling_reads(Value function, GHashTable *reads) {
+  g_autoptr(Cfg) cfg = cfg_new(function);
+  g_autoptr(GArray) loops = find_polling_loops(cfg);
+  for (guint i = 0; i < loops->len; i++) {
+    const Loop *loop = &g_array_index(loops, Loop, i);
+    g_autoptr(GPtrArray) slice = deciding_instructions(loop, false);
+    g_hash_table_add(reads, find_poll(loop));
+    EACH_ITEM (instruction, slice)
+      if (reads_for_others(instruction) && !only_retries(loop, instruction, slice))
+        g_hash_table_add(reads, instruction);
+  }
+}
+
 static void report_progress(const Ir *ir) {
   dialect_call(ir, PRIMITIVE_PROGRESS, ir->none, VALUES(ir_int(ir->i1, 1)));
 }

@@ -6,6 +6,13 @@
 #include <llvm-c/IRReader.h>
 #include <string.h>
 
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *length, int *status);
+
+char *simt_demangle(const char *symbol) {
+  char *name = g_str_has_prefix(symbol, "_Z") ? __cxa_demangle(symbol, NULL, NULL, NULL) : NULL;
+  return name ? name : g_strdup(symbol);
+}
+
 static void module_free(void *data) {
   SimtModule *module = data;
   g_hash_table_unref(module->kernels);

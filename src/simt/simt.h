@@ -7,6 +7,7 @@
 
 #include "base/cache.h"
 #include "base/error.h"
+#include "simt/observer.h"
 
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,9 @@ typedef struct SimtOptions {
   void *(*find_host_function)(void *context, const char *name);
   void *context;
 } SimtOptions;
+
+// A C++ symbol as its source spells it; any other name as it is. The caller frees it.
+char *simt_demangle(const char *symbol);
 
 // Whether `stages` is a valid value for dump_stages; the error lists the names.
 bool simt_check_dump_stages(const char *stages, GError **error);
@@ -139,3 +143,8 @@ SimtStatus simt_block_run(SimtBlock *block);
 
 // Where the threads of a waiting or deadlocked block stand, such as "32 threads poll at a.cu:7". The caller frees it.
 char *simt_block_describe_wait(const SimtBlock *block);
+
+// For code that is observed. The observer must be set before the block runs.
+const SimtObservation *simt_code_observation(const SimtCode *code);
+const SimtVariant *simt_code_variant(const SimtCode *code);
+void simt_block_observe(SimtBlock *block, SimtObserver *observer, SimtBlockLayout *layout);

@@ -1,0 +1,1 @@
+gputwin_library(observe gputwin_simt)

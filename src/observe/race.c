@@ -1,0 +1,216 @@
+// Finds races: two accesses to one cell, at least one a write and not both atomic, that no rule orders.
+//
+// Nearly every earlier stamp is harmless at a glance, being older than the launch, than the block's last barrier, or
+// the same thread's. That test runs on eight lanes at a time; order.c judges the rest.
+#include "observe/state.h"
+
+#include <string.h>
+
+// What is known at a glance, as stamps.
+typedef struct Horizon {
+  Stamp settled; // lower stamps precede this work
+  Stamp own;     // from here on, they are this block's
+  Stamp barrier; // and of those, the lower ones precede all its threads
+  Stamp stamp;   // for this access, without its thread
+} Horizon;
+
+static inline Horizon horizon_of(const Access *access, const Region *region) {
+  const CheckedBlock *block = access->block;
+  const Stamp stamp = stamp_at(access->time) | (Stamp)access->pattern->site << STAMP_SITE_SHIFT |
+                      (access->site->flags & SIMT_ATOMIC ? STAMP_ATOMIC : 0);
+  if (!block) return (Horizon){stamp_at(access->work->ordered_before), stamp_at(access->work->start), 0, stamp};
+  return (Horizon){stamp_at(region->is_shared ? block->start : access->work->ordered_before),
+                   stamp_at(region->is_shared ? block->start : block->resumed), stamp_at(block->barrier), stamp};
+}
+
+static inline bool precedes_block(const Horizon *horizon, Stamp stamp) {
+  return stamp < horizon->settled || (stamp >= horizon->own && stamp < horizon->barrier);
+}
+
+static inline bool is_harmless(const Horizon *horizon, Stamp stamp, unsigned thread) {
+  return precedes_block(horizon, stamp) || (stamp >= horizon->own && stamp_thread(stamp) == thread);
+}
+
+// A lane's access to one place.
+typedef struct Touch {
+  const Access *access;
+  const Region *region;
+  unsigned lane, thread;
+  size_t offset, bytes;
+} Touch;
+
+// A lower lane of this very access that writes to the same address, or -1.
+static int twin_lane(const Touch *touch) {
+  const Access *access = touch->access;
+  const uint64_t lower = access->lanes & ((UINT64_C(1) << touch->lane) - 1);
+  int twin = -1;
+  EACH_LANE (lane, access->site->kind == SIMT_STORE && access->block ? lower : 0)
+    if (simt_pattern_address(access->pattern, access->bases, lane) == touch->region->start + touch->offset)
+      twin = (int)lane;
+  return twin;
+}
+
+static bool writes_same_value(const Touch *touch, const SimtSite *earlier, int twin) {
+  const SimtSite *site = touch->access->site;
+  if (site->kind != SIMT_STORE || earlier->kind != SIMT_STORE || site->flags & SIMT_COPIES || touch->bytes > 8)
+    return false;
+  const uint64_t *values = touch->access->values;
+  const void *present = twin >= 0 ? (const void *)&values[twin] : (const void *)(touch->region->start + touch->offset);
+  return memcmp(present, &values[touch->lane], touch->bytes) == 0;
+}
+
+// Atomics, and the flags by which threads synchronise, are meant to be used at once by several.
+static bool is_exempt(const Touch *touch, const SimtSite *earlier, bool same_block) {
+  const SimtSite *site = touch->access->site;
+  const uint32_t either = site->flags | earlier->flags, flag_like = SIMT_ATOMIC | SIMT_VOLATILE;
+  if (site->kind == SIMT_LOAD && earlier->kind == SIMT_LOAD) return true;
+  if (site->flags & earlier->flags & SIMT_ATOMIC) return same_block || !(either & SIMT_BLOCK_SCOPE);
+  if (either & SIMT_POLLS) return true;
+  const bool one_reads = site->kind == SIMT_LOAD || earlier->kind == SIMT_LOAD;
+  return site->flags & flag_like && earlier->flags & flag_like && one_reads &&
+         order_is_publication(touch->access, touch->region->start + touch->offset);
+}
+
+typedef enum Distance { BETWEEN_STREAMS, BETWEEN_BLOCKS, BETWEEN_WARPS, BETWEEN_LANES } Distance;
+
+static void report_race(const Touch *touch, const Party *other, Distance distance, bool same_value) {
+  static const struct {
+    const char *parties, *advice;
+  } TEXTS[] = {
+      {"Work in two streams races",
+       "Order the streams with an event (cudaStreamWaitEvent), or synchronise in between."},
+      {"Two blocks race",
+       "Use atomics, give each block its own elements, or split the kernel: barriers do not reach across blocks."},
+      {"Two warps of a block race", "Put __syncthreads() between the two accesses, or use atomics."},
+      {"Two lanes of a warp race", "Put __syncwarp() between the two accesses, or use shuffles or atomics. Since "
+                                   "Volta, lanes need not run in lockstep."},
+  };
+  const Access *access = touch->access;
+  const Party party = access_party(access, touch->lane);
+  Finding *finding =
+      reports_count(access->checker, FINDING_RACE, same_value ? SEVERITY_WARNING : SEVERITY_ERROR, &party, other);
+  if (!finding) return;
+  const bool narrow_atomics = access->site->flags & other->site->flags & SIMT_ATOMIC;
+  const bool one_store = distance == BETWEEN_LANES && other->site == access->site;
+  const char *advice = same_value ? "The result is right whichever wins, but one thread's write would do."
+                       : narrow_atomics
+                           ? "An atomic for one block does not guard against other blocks: drop its _block."
+                       : one_store ? "Let one lane write, give each its own element, or use atomics."
+                                   : TEXTS[distance].advice;
+  reports_send(access->checker, finding, advice, "%s on byte %zu of %s%s.", TEXTS[distance].parties, touch->offset,
+               touch->region->name, same_value ? ", writing the same value" : "");
+}
+
+// Returns whether the earlier access is ordered before this one.
+static bool judge(const Touch *touch, Stamp earlier) {
+  const Access *access = touch->access;
+  Party other = {.thread = stamp_thread(earlier)};
+  other.work = timeline_find(&access->checker->timeline, stamp_time(earlier), &other.block);
+  if (!other.work) return true;
+  other.site = &other.work->sites[stamp_site(earlier)];
+  const bool same_block = other.work == access->work && other.block == access_party(access, 0).block;
+  const bool same_warp = same_block && other.thread / access->checker->lanes == access->warp;
+  // Even lockstep does not order two lanes of one store.
+  const int twin = same_warp && other.site == access->site ? twin_lane(touch) : -1;
+  if (twin < 0 && order_covers(access, touch->thread, earlier, other.work, other.block)) return true;
+  if (is_exempt(touch, other.site, same_block)) return false;
+  const Distance distance = other.work != access->work ? BETWEEN_STREAMS
+                            : !same_block              ? BETWEEN_BLOCKS
+                            : same_warp                ? BETWEEN_LANES
+                                                       : BETWEEN_WARPS;
+  report_race(touch, &other, distance, writes_same_value(touch, other.site, twin));
+  return false;
+}
+
+static inline void check_cell(const Touch *touch, const Horizon *horizon, size_t cell) {
+  Stamp *const *stamps = touch->region->stamps;
+  const Access *access = touch->access;
+  const unsigned thread = touch->thread;
+  const Stamp stamp = horizon->stamp | thread, first = stamps[FIRST_READS][cell], last = stamps[LAST_READS][cell];
+  const bool is_plain_write = access->site->kind != SIMT_LOAD && !(stamp & STAMP_ATOMIC);
+  const bool scopes_matter = stamp & STAMP_ATOMIC && access->block->launch->has_block_atomics;
+  if (!is_harmless(horizon, stamps[WRITES][cell], thread)) judge(touch, stamps[WRITES][cell]);
+  for (int i = 0; i < 2; i++) {
+    const Stamp read = i ? last : first;
+    if ((is_plain_write || scopes_matter || (read ^ stamp) & STAMP_ATOMIC) && !is_harmless(horizon, read, thread))
+      judge(touch, read);
+  }
+  if (is_plain_write)
+    stamps[WRITES][cell] = stamp;
+  else if (precedes_block(horizon, first) || (is_harmless(horizon, first, thread) && !((first ^ stamp) & STAMP_ATOMIC)))
+    stamps[FIRST_READS][cell] = stamp;
+  else
+    stamps[LAST_READS][cell] = stamp;
+}
+
+static inline void check_cells(const Access *access, const Region *region, const Horizon *horizon, unsigned lane,
+                               size_t offset, size_t bytes) {
+  const Touch touch = {access, region, lane, access_thread(access, lane), offset, bytes};
+  for (size_t cell = offset >> region->cell_shift; cell < (offset + bytes) >> region->cell_shift; cell++)
+    check_cell(&touch, horizon, cell);
+}
+
+void race_check_lane(const Access *access, Region *region, unsigned lane, size_t offset, size_t bytes) {
+  region_fit_cells(region, offset | bytes);
+  const Horizon horizon = horizon_of(access, region);
+  check_cells(access, region, &horizon, lane, offset, bytes);
+}
+
+typedef Stamp Stamps __attribute__((vector_size(64), aligned(8)));
+enum { AT_ONCE = sizeof(Stamps) / sizeof(Stamp) };
+
+#define PRECEDE_BLOCK(stamps)                                                                                          \
+  (((stamps) < horizon->settled) | (((stamps) >= horizon->own) & ((stamps) < horizon->barrier)))
+#define ARE_HARMLESS(stamps)                                                                                           \
+  (PRECEDE_BLOCK(stamps) | (((stamps) >= horizon->own) & (((stamps) & STAMP_THREAD_MASK) == threads)))
+
+// check_cell() for the plain accesses of consecutive lanes to consecutive cells, eight at a time. Returns the lanes
+// that it left out, for being among inactive ones or for having met a stamp that needs judging.
+__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static uint64_t
+check_in_vectors(Stamp *const *stamps, const Horizon *horizon, size_t cell, unsigned thread, uint64_t lanes,
+                 bool writes) {
+  uint64_t left = lanes;
+  for (unsigned done = 0; done < 64 && lanes >> done; done += AT_ONCE) {
+    if ((uint8_t)(lanes >> done) != UINT8_MAX) continue;
+    const Stamps threads = (Stamps){0, 1, 2, 3, 4, 5, 6, 7} + thread + done, own = threads | horizon->stamp;
+    Stamps *written = (Stamps *)&stamps[WRITES][cell + done], *first = (Stamps *)&stamps[FIRST_READS][cell + done];
+    Stamps *last = (Stamps *)&stamps[LAST_READS][cell + done];
+    const Stamps replaces = (Stamps)ARE_HARMLESS(*first);
+    Stamps fine = (Stamps)ARE_HARMLESS(*written);
+    fine &= writes ? replaces & (Stamps)ARE_HARMLESS(*last)
+                   : (Stamps)((PRECEDE_BLOCK(*first) | ((*first & STAMP_ATOMIC) == 0)) &
+                              (PRECEDE_BLOCK(*last) | ((*last & STAMP_ATOMIC) == 0)));
+    typedef int8_t Flags __attribute__((vector_size(AT_ONCE)));
+    if ((uint64_t)__builtin_convertvector(fine, Flags) != UINT64_MAX) continue;
+    left &= ~((uint64_t)UINT8_MAX << done);
+    if (writes) {
+      *written = own;
+      continue;
+    }
+    const uint64_t replaced = (uint64_t)__builtin_convertvector(replaces, Flags);
+    if (replaced) *first = (own & replaces) | (*first & ~replaces);
+    if (replaced != UINT64_MAX) *last = (*last & replaces) | (own & ~replaces);
+  }
+  return left;
+}
+
+void race_check_warp(const Access *access, Region *region) {
+  const SimtPattern *pattern = access->pattern;
+  const unsigned width = 1U << pattern->group_shift, bytes = access->site->bytes;
+  uint64_t bits = pattern->offset_bits | bytes, left = access->lanes;
+  for (unsigned group = 0; group < access->checker->lanes >> pattern->group_shift; group++)
+    bits |= access->bases[group] - region->start;
+  region_fit_cells(region, bits);
+  const Horizon horizon = horizon_of(access, region);
+  const uint64_t whole = UINT64_MAX >> (64 - width);
+  for (unsigned first = 0; pattern->contiguous && bytes == 1U << region->cell_shift && first < access->checker->lanes;
+       first += width) {
+    const size_t cell = (simt_pattern_address(pattern, access->bases, first) - region->start) >> region->cell_shift;
+    const uint64_t rest = check_in_vectors(region->stamps, &horizon, cell, access_thread(access, first),
+                                           access->lanes >> first & whole, access->site->kind == SIMT_STORE);
+    left &= ~(whole << first) | rest << first;
+  }
+  EACH_LANE (lane, left)
+    check_cells(access, region, &horizon, lane, simt_pattern_address(pattern, access->bases, lane) - region->start,
+                bytes);
+}

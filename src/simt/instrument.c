@@ -1,0 +1,303 @@
+// Puts in the calls of the observer (observer.h), and lists their sites.
+#include "simt/cfg.h"
+#include "simt/compilation.h"
+
+#include <string.h>
+
+enum { WIDEST_ACCESS_BYTES = 16 };
+
+typedef struct Instrumenter {
+  Compilation *compilation;
+  const Ir *ir;
+  GHashTable *polls;
+  GHashTable *roots; // phi or select of pointers -> that of their roots
+} Instrumenter;
+
+// One side of a load, store, atomic, copy or fill.
+typedef struct Touch {
+  Value instruction, pointer;
+  Value size; // if not constant
+  SimtSite site;
+} Touch;
+
+static void observe(Compilation *compilation, Value source, SimtSite site, Value address, Value root, Value value) {
+  const Ir *ir = &compilation->ir;
+  GArray *sites = compilation->code->observed_sites;
+  g_autofree char *file = ir_source_position(source, &site.line, &site.column);
+  site.file = code_name(compilation->code, file ? file : "");
+  site.beyond = sites->len + 1;
+  g_array_append_val(sites, site);
+  Value zero = ir_int(ir->i64, 0);
+  Value call = dialect_call(ir, PRIMITIVE_OBSERVE, ir->none,
+                            VALUES(ir_int(ir->i32, sites->len - 1), address ? address : zero, root ? root : zero,
+                                   value ? ir_resize(ir, value, ir->i64) : LLVMGetUndef(ir->i64)));
+  ir_add_attribute(ir, call, LLVMAttributeFunctionIndex, "nomerge", 0); // the site's number must stay a constant
+}
+
+static bool has_block_scope(const Ir *ir, Value atomic) {
+  return LLVMGetAtomicSyncScopeID(atomic) ==
+         LLVMGetSyncScopeID(ir->context, DIALECT_BLOCK_SCOPE, strlen(DIALECT_BLOCK_SCOPE));
+}
+
+static uint32_t ordering_flags(const Ir *ir, Value access) {
+  uint32_t flags = LLVMGetVolatile(access) ? SIMT_VOLATILE : 0;
+  if (!LLVMIsAtomic(access)) return flags;
+  const LLVMAtomicOrdering ordering =
+      LLVMIsAAtomicCmpXchgInst(access) ? LLVMGetCmpXchgSuccessOrdering(access) : LLVMGetOrdering(access);
+  if (ordering >= LLVMAtomicOrderingRelease && !LLVMIsALoadInst(access)) flags |= SIMT_RELEASES;
+  if (LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == LLVMAtomicRMWBinOpXchg &&
+      !LLVMGetFirstUse(access))
+    flags |= SIMT_WRITES_ONLY;
+  return flags | SIMT_ATOMIC | (has_block_scope(ir, access) ? SIMT_BLOCK_SCOPE : 0);
+}
+
+// Returns how many of the two it filled.
+static unsigned find_touches(const Ir *ir, Value instruction, Touch touches[2]) {
+  if (ir_accessed_pointer(instruction)) {
+    Type type = ir_accessed_type(instruction);
+    const bool whole = !ir_is_float(type) && LLVMGetTypeKind(type) != LLVMIntegerTypeKind &&
+                       LLVMGetTypeKind(type) != LLVMPointerTypeKind;
+    const SimtSiteKind kind = LLVMIsALoadInst(instruction)    ? SIMT_LOAD
+                              : LLVMIsAStoreInst(instruction) ? SIMT_STORE
+                                                              : SIMT_UPDATE;
+    touches[0] = (Touch){instruction,
+                         ir_accessed_pointer(instruction),
+                         NULL,
+                         {kind, ordering_flags(ir, instruction) | (whole ? SIMT_COPIES : 0),
+                          (uint32_t)LLVMStoreSizeOfType(ir->layout, type), .alignment = LLVMGetAlignment(instruction)}};
+    return 1;
+  }
+  if (!LLVMIsAMemIntrinsic(instruction)) return 0;
+  int64_t bytes = 0;
+  Value size = LLVMGetOperand(instruction, 2);
+  const bool known = ir_constant(size, &bytes) && bytes > 0 && bytes <= INT32_MAX;
+  unsigned count = 0;
+  for (int side = LLVMIsAMemSetInst(instruction) ? 0 : 1; side >= 0; side--)
+    touches[count++] = (Touch){instruction,
+                               LLVMGetOperand(instruction, side),
+                               known ? NULL : size,
+                               {side ? SIMT_LOAD : SIMT_STORE, SIMT_COPIES, known ? (uint32_t)bytes : 0,
+                                .alignment = ir_stated_alignment(instruction, side)}};
+  return count;
+}
+
+static Value strip_indexing(Value pointer) {
+  while (ir_opcode(pointer) == LLVMGetElementPtr || ir_opcode(pointer) == LLVMAddrSpaceCast)
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}
+
+static bool chooses(Value pointer) {
+  return LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer);
+}
+
+// The pointers from which this one may be derived.
+static GPtrArray *find_origins(Value pointer) {
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) work = g_ptr_array_new();
+  GPtrArray *origins = g_ptr_array_new();
+  g_ptr_array_add(work, pointer);
+  for (guint i = 0; i < work->len; i++) {
+    Value value = strip_indexing(work->pdata[i]);
+    if (LLVMIsUndef(value) || !g_hash_table_add(seen, value)) continue;
+    if (!chooses(value)) g_ptr_array_add(origins, value);
+    for (int k = LLVMIsASelectInst(value) ? 1 : 0; chooses(value) && k < LLVMGetNumOperands(value); k++)
+      g_ptr_array_add(work, LLVMGetOperand(value, k));
+  }
+  return origins;
+}
+
+// The root as an integer, built at the builder's position. Phis and selects get twins that choose among the roots.
+static Value build_root(const Instrumenter *instrumenter, Value pointer) {
+  const Ir *ir = instrumenter->ir;
+  Value value = strip_indexing(pointer), twin = g_hash_table_lookup(instrumenter->roots, value);
+  // A 32-bit shared address says nothing of its variable.
+  if (dialect_primitive(value) == PRIMITIVE_SHARED_BASE) return ir_to_bits(ir, pointer);
+  if (twin || !chooses(value)) return twin ? twin : ir_to_bits(ir, value);
+  ir_before(ir, value);
+  Value zero = ir_int(ir->i64, 0);
+  twin = LLVMIsAPHINode(value) ? LLVMBuildPhi(ir->builder, ir->i64, "")
+                               : ir_select(ir, LLVMBuildFreeze(ir->builder, LLVMGetOperand(value, 0), ""), zero, zero);
+  g_hash_table_insert(instrumenter->roots, value, twin);
+  for (int i = LLVMIsAPHINode(value) ? 0 : 1; i < LLVMGetNumOperands(value); i++) {
+    Block from = LLVMIsAPHINode(value) ? LLVMGetIncomingBlock(value, i) : NULL;
+    ir_before(ir, from ? LLVMGetBasicBlockTerminator(from) : twin);
+    Value root = from ? ir_incoming(twin, from) : NULL;
+    if (!root) root = build_root(instrumenter, LLVMGetOperand(value, i));
+    if (from)
+      LLVMAddIncoming(twin, &root, &from, 1);
+    else
+      LLVMSetOperand(twin, i, root);
+  }
+  return twin;
+}
+
+static int64_t array_bytes(const Ir *ir, Value alloca) {
+  int64_t count = 0;
+  return ir_constant(LLVMGetOperand(alloca, 0), &count) ? count * (int64_t)ir_bytes(ir, LLVMGetAllocatedType(alloca))
+                                                        : INT64_MAX;
+}
+
+static void observe_overrun(Compilation *compilation, const Touch *touch, Value array, Value offset) {
+  const SimtSite site = {SIMT_PRIVATE_OVERRUN, touch->site.kind == SIMT_LOAD ? 0 : SIMT_WRITES_ONLY, touch->site.bytes,
+                         .alignment = 1};
+  observe(compilation, touch->instruction, site, offset,
+          ir_int(compilation->ir.i64, array_bytes(&compilation->ir, array)), touch->size);
+}
+
+void instrument_constant_overruns(Compilation *compilation) {
+  Ir *ir = &compilation->ir;
+  if (!compilation->options->observed) return;
+  ir_run_passes(ir, "function(mem2reg)", NULL, NULL); // lets constant indices show; a fixed list cannot fail
+  EACH_FUNCTION (function, ir->module) {
+    g_autoptr(GPtrArray) instructions = ir_instructions(function);
+    EACH_ITEM (instruction, instructions) {
+      Touch touches[2];
+      for (unsigned i = 0, count = find_touches(ir, instruction, touches); i < count; i++) {
+        int64_t offset = 0;
+        Value array = ir_strip_offsets(ir, touches[i].pointer, &offset);
+        if (!LLVMIsAAllocaInst(array) || (offset >= 0 && offset <= array_bytes(ir, array) - touches[i].site.bytes))
+          continue;
+        ir_before(ir, instruction);
+        observe_overrun(compilation, &touches[i], array, ir_int(ir->i64, offset));
+      }
+    }
+  }
+}
+
+// A test in line, which folds away when a loop is unrolled, so that the array can still become registers.
+static void guard_private_touch(Compilation *compilation, const Touch *touch, Value array) {
+  const Ir *ir = &compilation->ir;
+  if (ir_strip_offsets(ir, touch->pointer, &(int64_t){0}) == array && !touch->size) return;
+  Block inside = LLVMGetInstructionParent(touch->instruction);
+  ir_split_before(ir, touch->instruction);
+  Value offset = ir_op(ir, LLVMSub, ir_to_bits(ir, touch->pointer), ir_to_bits(ir, array));
+  Value size = touch->size ? ir_resize(ir, touch->size, ir->i64) : ir_int(ir->i64, touch->site.bytes);
+  Value end = ir_simple_intrinsic(ir, "llvm.uadd.sat", VALUES(offset, size));
+  Block outside = ir_new_block(ir, "");
+  LLVMBuildCondBr(ir->builder, ir_compare_int(ir, LLVMIntUGT, end, array_bytes(ir, array)), outside, inside);
+  ir_at_end(ir, outside);
+  observe_overrun(compilation, touch, array, offset);
+  LLVMBuildBr(ir->builder, inside);
+}
+
+static void note_written(const Compilation *compilation, const GPtrArray *origins) {
+  EACH_ITEM (origin, origins) {
+    if (LLVMIsAGlobalVariable(origin) || LLVMIsAAllocaInst(origin) ||
+        dialect_primitive(origin) == PRIMITIVE_SHARED_BASE)
+      continue;
+    int64_t offset = 0;
+    Value holder =
+        LLVMIsALoadInst(origin) ? ir_strip_offsets(&compilation->ir, LLVMGetOperand(origin, 0), &offset) : NULL;
+    const bool is_parameter = holder == LLVMGetParam(compilation->kernel, 0) && offset >= 0 &&
+                              (uint64_t)offset + sizeof(void *) <= compilation->source->info.parameter_bytes;
+    g_array_append_vals(compilation->code->written_parameters,
+                        &(uint32_t){is_parameter ? (uint32_t)offset : SIMT_WRITES_ANYWHERE}, 1);
+  }
+}
+
+// The plain read that starts a compare-and-swap loop is only a guess, which the swap checks.
+static bool is_guess(Value value, int depth) {
+  EACH_USE (use, value) {
+    Value user = LLVMGetUser(use);
+    if (LLVMIsAAtomicCmpXchgInst(user) && LLVMGetOperand(user, 1) == value) return true;
+    if (depth && (LLVMIsAPHINode(user) || LLVMIsACastInst(user)) && is_guess(user, depth - 1)) return true;
+  }
+  return false;
+}
+
+// Taking the next number from a counter decides a loop's exit too, but waits for nobody.
+static bool counts(Value access) {
+  if (!LLVMIsAAtomicRMWInst(access) || LLVMIsNull(LLVMGetOperand(access, 1))) return false;
+  const LLVMAtomicRMWBinOp operation = LLVMGetAtomicRMWBinOp(access);
+  return operation == LLVMAtomicRMWBinOpAdd || operation == LLVMAtomicRMWBinOpSub ||
+         operation == LLVMAtomicRMWBinOpUIncWrap;
+}
+
+static void instrument_touch(const Instrumenter *instrumenter, Touch *touch) {
+  Compilation *compilation = instrumenter->compilation;
+  const Ir *ir = instrumenter->ir;
+  Value instruction = touch->instruction;
+  g_autoptr(GPtrArray) origins = find_origins(touch->pointer);
+  Value only = origins->len == 1 ? origins->pdata[0] : NULL;
+  if (only && only == LLVMGetParam(compilation->kernel, 0)) return;
+  if (LLVMIsAAllocaInst(only)) {
+    guard_private_touch(compilation, touch, only);
+    return;
+  }
+  SimtSite *site = &touch->site;
+  if (site->kind != SIMT_LOAD) note_written(compilation, origins);
+  site->alignment = MIN(site->alignment, WIDEST_ACCESS_BYTES);
+  if (g_hash_table_contains(instrumenter->polls, instruction) && !counts(instruction)) site->flags |= SIMT_POLLS;
+  if (LLVMIsALoadInst(instruction) && is_guess(instruction, 4)) site->flags |= SIMT_ATOMIC;
+  ir_before(ir, instruction);
+  const bool is_fixed = LLVMIsAGlobalVariable(only) || LLVMIsAArgument(only);
+  Value root = is_fixed ? ir_to_bits(ir, only) : build_root(instrumenter, touch->pointer);
+  ir_before(ir, instruction);
+  const bool has_value = LLVMIsAStoreInst(instruction) && !(site->flags & SIMT_COPIES);
+  observe(compilation, instruction, *site, ir_to_bits(ir, touch->pointer), root,
+          has_value ? ir_to_bits(ir, LLVMGetOperand(instruction, 0)) : touch->size);
+}
+
+static void instrument_synchronisation(Compilation *compilation, Value instruction) {
+  const Ir *ir = &compilation->ir;
+  const Primitive primitive = dialect_primitive(instruction);
+  ir_before(ir, instruction);
+  if (LLVMIsAFenceInst(instruction) && !LLVMIsAtomicSingleThread(instruction) &&
+      LLVMGetOrdering(instruction) != LLVMAtomicOrderingAcquire) {
+    const SimtSite site = {SIMT_FENCE, .flags = has_block_scope(ir, instruction) ? SIMT_BLOCK_SCOPE : 0};
+    observe(compilation, instruction, site, NULL, NULL, NULL);
+  } else if (primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT) {
+    observe(compilation, instruction, (SimtSite){.kind = SIMT_BARRIER_ARRIVE}, NULL, NULL, NULL);
+    ir_after(ir, instruction);
+    observe(compilation, instruction, (SimtSite){.kind = SIMT_BARRIER_LEAVE}, NULL, NULL, NULL);
+  } else if (dialect_is_warp_operation(primitive)) {
+    // A ballot waits for the same lanes as the operation will, and tells which came.
+    Value members = LLVMGetOperand(instruction, 0);
+    Value present = dialect_call(ir, PRIMITIVE_BALLOT, ir->i64, VALUES(members, ir_int(ir->i32, 1)));
+    const bool shuffles = primitive == PRIMITIVE_SHUFFLE;
+    const SimtSite site = {.kind = shuffles                           ? SIMT_WARP_SHUFFLE
+                                   : primitive == PRIMITIVE_SYNC_WARP ? SIMT_WARP_SYNC
+                                                                      : SIMT_WARP_VOTE};
+    observe(compilation, instruction, site, members, present, shuffles ? LLVMGetOperand(instruction, 2) : NULL);
+  }
+}
+
+static void instrument_function(Compilation *compilation, Value function) {
+  g_autoptr(GHashTable) polls = g_hash_table_new(NULL, NULL), roots = g_hash_table_new(NULL, NULL);
+  const Instrumenter instrumenter = {compilation, &compilation->ir, polls, roots};
+  find_polling_reads(function, polls);
+  g_autoptr(Cfg) cfg = cfg_new(function);
+  g_autoptr(GPtrArray) instructions = g_ptr_array_new();
+  g_autofree guint *starts = g_new(guint, cfg->count + 1);
+  for (int node = 0; node < cfg->count; node++) {
+    starts[node] = instructions->len;
+    EACH_INSTRUCTION (instruction, cfg->nodes[node].block) g_ptr_array_add(instructions, instruction);
+  }
+  starts[cfg->count] = instructions->len;
+
+  GArray *sites = compilation->code->observed_sites;
+  for (int node = 0, end = 0; node < cfg->count; node = end) {
+    end = MAX(node + 1, cfg->nodes[node].loop_end); // a block, or an outermost loop
+    const guint first_site = sites->len;
+    for (guint i = starts[node]; i < starts[end]; i++) {
+      Touch touches[2];
+      for (unsigned k = 0, count = find_touches(&compilation->ir, instructions->pdata[i], touches); k < count; k++)
+        instrument_touch(&instrumenter, &touches[k]);
+      instrument_synchronisation(compilation, instructions->pdata[i]);
+    }
+    for (guint i = first_site; cfg->nodes[node].loop_end && i < sites->len; i++)
+      g_array_index(sites, SimtSite, i).beyond = sites->len;
+  }
+}
+
+bool instrument(Compilation *compilation, GError **error) {
+  if (!compilation->options->observed) return true;
+  EACH_FUNCTION (function, compilation->ir.module)
+    if (!LLVMIsDeclaration(function)) instrument_function(compilation, function);
+  const guint count = compilation->code->observed_sites->len;
+  return count <= SIMT_MOST_SITES ||
+         error_set(error, ERROR_UNSUPPORTED,
+                   "the kernel has %u accesses and barriers in its code; at most %d can be observed", count,
+                   SIMT_MOST_SITES);
+}

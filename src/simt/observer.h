@@ -1,0 +1,91 @@
+// What observed code shows of itself: every access to memory that the source makes, and all synchronisation. The calls
+// are put in before the kernel is optimised, so the optimiser's merging and moving of accesses hides none.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { SIMT_MOST_SITES = 1 << 14 };
+
+typedef enum SimtSiteKind {
+  // Just before the access. A store's value is its low 64 bits; where `bytes` is 0, the value is the size.
+  SIMT_LOAD,
+  SIMT_STORE,
+  SIMT_UPDATE,          // an atomic read and write
+  SIMT_PRIVATE_OVERRUN, // only for lanes outside the array: the address is the offset, the root the array's size
+  SIMT_FENCE,
+  SIMT_BARRIER_ARRIVE,
+  SIMT_BARRIER_LEAVE,
+  // The address is the lanes named, the root those of them that take part, and a shuffle's value its source lane.
+  SIMT_WARP_VOTE,
+  SIMT_WARP_SHUFFLE,
+  SIMT_WARP_SYNC,
+} SimtSiteKind;
+
+typedef enum SimtSiteFlag {
+  SIMT_VOLATILE = 1 << 0,
+  SIMT_ATOMIC = 1 << 1,
+  SIMT_BLOCK_SCOPE = 1 << 2,
+  SIMT_RELEASES = 1 << 3,    // an atomic that is its own fence
+  SIMT_POLLS = 1 << 4,       // a read whose value decides its loop's exit
+  SIMT_COPIES = 1 << 5,      // part of a copy of a whole object, which may have padding; a store's value is unknown
+  SIMT_WRITES_ONLY = 1 << 6, // an exchange whose result is unused, or an overrun by a store
+} SimtSiteFlag;
+
+typedef struct SimtSite {
+  SimtSiteKind kind;
+  uint32_t flags;
+  uint32_t bytes, alignment;
+  uint32_t file, line, column; // `file` numbers a name; `line` is 0 if unknown
+  // Sites are numbered along the flow of control. Those from this number on lie beyond the site and its loops.
+  uint32_t beyond;
+} SimtSite;
+
+typedef struct SimtSharedVariable {
+  uint32_t offset, bytes;
+  uint32_t name; // numbers a mangled name
+} SimtSharedVariable;
+
+enum { SIMT_WRITES_ANYWHERE = INT32_MAX };
+
+typedef struct SimtObservation {
+  const SimtSite *sites;
+  const SimtSharedVariable *shared;
+  // Where in the parameters the pointers lie through which the kernel may write, besides writing its module's
+  // variables. SIMT_WRITES_ANYWHERE stands for a pointer of another origin.
+  const uint32_t *written;
+  unsigned site_count, shared_count, written_count;
+  const char *const *names;
+} SimtObservation;
+
+// What the compiler knows of a site's addresses: lane i has bases[i >> group_shift] + offsets[i].
+typedef struct SimtPattern {
+  uint32_t site;
+  uint32_t group_shift;
+  uint32_t roots_vary;     // otherwise roots[0] serves every lane
+  uint32_t contiguous;     // within a group, each lane's bytes follow the last one's
+  int64_t lowest, highest; // of the offsets
+  uint64_t offset_bits;    // all offsets, or-ed together
+  int64_t offsets[64];
+} SimtPattern;
+
+// A root is the pointer from which an address was derived by indexing.
+typedef struct SimtOperands {
+  uint64_t bases[64], roots[64], values[64];
+} SimtOperands;
+
+typedef struct SimtObserver SimtObserver;
+struct SimtObserver {
+  void (*observe)(SimtObserver *observer, const SimtPattern *pattern, uint32_t warp, uint64_t lanes,
+                  const SimtOperands *operands);
+};
+
+typedef struct SimtBlockLayout {
+  uintptr_t parameters, shared, dynamic_shared, private_memory;
+  size_t parameter_bytes, private_bytes;
+} SimtBlockLayout;
+
+static inline uint64_t simt_pattern_address(const SimtPattern *pattern, const uint64_t *bases, unsigned lane) {
+  return bases[lane >> pattern->group_shift] + (uint64_t)pattern->offsets[lane];
+}
