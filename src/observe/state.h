@@ -8,10 +8,6 @@
 
 enum { MOST_WARP_LANES = 64, MOST_PATTERN_GROUPS = 8 };
 
-#define EACH_LANE(lane, set)                                                                                           \
-  for (uint64_t lane##s = (set), lane = 0; lane##s && ((lane) = (uint64_t)__builtin_ctzll(lane##s), true);             \
-       lane##s &= lane##s - 1)
-
 struct Checker {
   unsigned lanes;
   bool independent_lanes;

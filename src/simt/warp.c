@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-#define EACH_LANE(lane, set)                                                                                           \
-  for (uint64_t lane##s = (set), lane = 0; lane##s && ((lane) = (uint64_t)__builtin_ctzll(lane##s), true);             \
-       lane##s &= lane##s - 1)
-
 void warp_start(ScheduledWarp *warp, unsigned threads) {
   memset(warp->state.position, 0, sizeof warp->state.position);
   memset(warp->at_operation, 0, sizeof warp->at_operation);
