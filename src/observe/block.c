@@ -7,7 +7,7 @@ static void observe(SimtObserver *observer, const SimtPattern *pattern, uint32_t
                     const SimtOperands *operands) {
   CheckedBlock *block = (CheckedBlock *)observer;
   const Access access = {block->checker,  block->launch->work, block, pattern, &block->sites[pattern->site],
-                         operands->bases, operands->values,    warp,  lanes,   block->checker->timeline.now};
+                         operands->bases, operands->values,    warp,  lanes,   block->checker->history.now};
   if (block->launch->synchronises && access.site->kind != SIMT_PRIVATE_OVERRUN) convergence_note_site(&access);
   switch (access.site->kind) {
   case SIMT_LOAD:
@@ -77,19 +77,19 @@ static void forget_threads(CheckedBlock *block) {
 }
 
 void checked_block_start(CheckedBlock *block, uint64_t index) {
-  Timeline *timeline = &block->checker->timeline;
+  History *history = &block->checker->history;
   simt_block_start(block->simt, index);
   forget_threads(block);
-  timeline_switch(timeline, block->launch->work, index);
+  history_switch(history, block->launch->work, index);
   block->index = index;
-  block->start = block->resumed = block->barrier = timeline->now;
+  block->start = block->resumed = block->barrier = history->now;
   block->barrier_site = block->held_count = 0;
   for (guint i = 0; i < block->shared->len; i++) region_forget_contents(block->shared->pdata[i]);
 }
 
 SimtStatus checked_block_run(CheckedBlock *block) {
-  Timeline *timeline = &block->checker->timeline;
-  if (timeline_switch(timeline, block->launch->work, block->index)) block->resumed = timeline->now;
+  History *history = &block->checker->history;
+  if (history_switch(history, block->launch->work, block->index)) block->resumed = history->now;
   const SimtStatus status = simt_block_run(block->simt);
   if (status == SIMT_FINISHED) convergence_finish(block);
   return status;

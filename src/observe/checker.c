@@ -18,7 +18,7 @@ Checker *checker_new(unsigned lanes, bool independent_lanes, FindingSink sink, v
                        .retired = g_ptr_array_new_with_free_func((GDestroyNotify)region_free),
                        .channels = channels_new(),
                        .reports = reports_new()};
-  timeline_init(&checker->timeline);
+  history_init(&checker->history);
   return checker;
 }
 
@@ -27,7 +27,7 @@ void checker_free(Checker *checker) {
   g_ptr_array_unref(checker->retired);
   channels_free(checker->channels);
   g_hash_table_unref(checker->reports);
-  timeline_clear(&checker->timeline);
+  history_clear(&checker->history);
   g_free(checker);
 }
 
@@ -71,15 +71,15 @@ static Region *region_holding(const Checker *checker, const void *address, size_
 }
 
 static Work *begin_work(Checker *checker, Moment *moment, uint64_t blocks) {
-  Work *work = timeline_begin(&checker->timeline, moment, blocks);
-  if (checker->timeline.works->len == 1) channels_forget(checker->channels);
+  Work *work = history_begin(&checker->history, moment, blocks);
+  if (checker->history.works->len == 1) channels_forget(checker->channels);
   return work;
 }
 
 static void stamp_row(Checker *checker, const Work *work, unsigned site, Region *region, const char *row,
                       size_t bytes) {
   const SimtPattern pattern = {.site = site};
-  const Access access = {checker, work, NULL, &pattern, &work->sites[site], .lanes = 1, .time = checker->timeline.now};
+  const Access access = {checker, work, NULL, &pattern, &work->sites[site], .lanes = 1, .time = checker->history.now};
   if (region) race_check_lane(&access, region, 0, (uintptr_t)row - region->start, bytes);
 }
 
@@ -91,7 +91,7 @@ static Work *begin_transfer(Checker *checker, const CheckedTransfer *transfer) {
   for (int writes = 0; writes < 2; writes++)
     work->transfer_sites[writes] =
         (SimtSite){writes ? SIMT_STORE : SIMT_LOAD, SIMT_COPIES, .line = transfer->file ? transfer->line : 0};
-  timeline_switch(&checker->timeline, work, 0);
+  history_switch(&checker->history, work, 0);
   return work;
 }
 

@@ -22,19 +22,19 @@ typedef struct Work {
   const char *transfer_file;
 } Work;
 
-typedef struct Timeline {
+typedef struct History {
   Time now;
   uint64_t blocks;
   GPtrArray *works;
   GArray *runs;
-} Timeline;
+} History;
 
-void timeline_init(Timeline *timeline);
-void timeline_clear(Timeline *timeline);
+void history_init(History *history);
+void history_clear(History *history);
 
-// The work belongs to the timeline. The caller describes it further, and sets `ended` at its end.
-Work *timeline_begin(Timeline *timeline, Moment *moment, uint64_t blocks);
+// The work belongs to the history. The caller describes it further, and sets `ended` at its end.
+Work *history_begin(History *history, Moment *moment, uint64_t blocks);
 // From now on, this block runs. Returns whether another one has run since it last did.
-bool timeline_switch(Timeline *timeline, const Work *work, uint64_t block);
+bool history_switch(History *history, const Work *work, uint64_t block);
 // NULL if that time is forgotten.
-const Work *timeline_find(const Timeline *timeline, Time time, uint64_t *block);
+const Work *history_find(const History *history, Time time, uint64_t *block);

@@ -27,7 +27,7 @@ bool order_covers(const Access *access, unsigned thread, Stamp earlier, const Wo
 
 // Ends the present time, so that all that the thread has done lies before it.
 static Past whole_past(const Access *access) {
-  const Time now = ++access->checker->timeline.now;
+  const Time now = ++access->checker->history.now;
   const CheckedBlock *block = access->block;
   return (Past){now, access->checker->independent_lanes ? block->warps[access->warp].synced : now, block->barrier};
 }
@@ -69,7 +69,7 @@ static void acquire(const Access *access, unsigned thread, Channel *channel) {
   block->threads_changed = true;
   knowledge_acquire(access->checker->independent_lanes ? &block->threads[thread].knowledge
                                                        : &block->warps[access->warp].knowledge,
-                    channel, ++access->checker->timeline.now);
+                    channel, ++access->checker->history.now);
 }
 
 // A polled flag may have been set by a plain store, or by a kernel that does not poll. Its stamps say by whom.
@@ -79,7 +79,7 @@ static void release_for_writers(const Access *access, const Region *region, uint
     const Stamp stamp = region->stamps[kind][(address - region->start) >> region->cell_shift];
     const Time time = stamp_time(stamp);
     uint64_t block = 0;
-    const Work *work = time >= access->work->ordered_before ? timeline_find(&checker->timeline, time, &block) : NULL;
+    const Work *work = time >= access->work->ordered_before ? history_find(&checker->history, time, &block) : NULL;
     if (work && work->sites[stamp_site(stamp)].kind != SIMT_LOAD && (kind == WRITES || work != access->work))
       channel_release(channels_open(checker->channels, address, false),
                       author_of(checker, work, block, stamp_thread(stamp)), (Past){time + 1, 0, time}, false);
@@ -124,7 +124,7 @@ static void sync_some_lanes(CheckedWarp *warp, uint64_t lanes, Time now) {
 void order_warp_sync(const Access *access, uint64_t lanes) {
   CheckedBlock *block = access->block;
   CheckedWarp *warp = &block->warps[access->warp];
-  const Time now = ++access->checker->timeline.now;
+  const Time now = ++access->checker->history.now;
   lanes &= warp->lanes;
   EACH_LANE (lane, block->threads_changed ? lanes : 0)
     knowledge_merge(&warp->knowledge, &block->threads[access_thread(access, lane)].knowledge);
@@ -140,7 +140,7 @@ void order_warp_sync(const Access *access, uint64_t lanes) {
 }
 
 void order_barrier(CheckedBlock *block) {
-  block->barrier = ++block->checker->timeline.now;
+  block->barrier = ++block->checker->history.now;
   block->held_count = 0;
   if (!block->threads_changed) return;
   for (Scope scope = 0; scope < SCOPES; scope++) {

@@ -105,7 +105,7 @@ static void report_race(const Touch *touch, const Party *other, Distance distanc
 static bool judge(const Touch *touch, Stamp earlier) {
   const Access *access = touch->access;
   Party other = {.thread = stamp_thread(earlier)};
-  other.work = timeline_find(&access->checker->timeline, stamp_time(earlier), &other.block);
+  other.work = history_find(&access->checker->history, stamp_time(earlier), &other.block);
   if (!other.work) return true;
   other.site = &other.work->sites[stamp_site(earlier)];
   const bool same_block = other.work == access->work && other.block == access_party(access, 0).block;

@@ -1,7 +1,7 @@
 // A stamp says who last touched a piece of memory: when, from which site, and which thread of its block.
 //
 // Time is one counter for the whole program. It steps whenever another block runs and at each synchronisation, so a
-// time also names the launch and the block (timeline.h), and most questions of order are one comparison.
+// time also names the launch and the block (history.h), and most questions of order are one comparison.
 #pragma once
 
 #include "simt/observer.h"

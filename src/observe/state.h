@@ -2,9 +2,9 @@
 #pragma once
 
 #include "observe/checker.h"
+#include "observe/history.h"
 #include "observe/knowledge.h"
 #include "observe/region.h"
-#include "observe/timeline.h"
 
 enum { MOST_WARP_LANES = 64, MOST_PATTERN_GROUPS = 8 };
 
@@ -16,7 +16,7 @@ struct Checker {
   GTree *regions;     // by start
   GPtrArray *retired; // regions that a running launch may still point to
   unsigned running_launches;
-  Timeline timeline;
+  History history;
   Channels *channels;
   GHashTable *reports; // of the launches and transfers that are running
 };
