@@ -1,6 +1,12 @@
 // The device functions that cuda_runtime.h and hip/hip_runtime.h bring, with the C headers that come with them.
 #pragma once
 
+#ifdef __HIP__
+#include <hip/hip_runtime_api.h>
+#else
+#include <cuda_runtime_api.h>
+#endif
+
 #include <gputwin/atomics.h>
 #include <gputwin/conversions.h>
 #include <gputwin/coordinates.h>

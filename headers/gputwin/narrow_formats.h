@@ -36,19 +36,36 @@ __GPUTWIN_ANYWHERE If<std::is_integral<Integer>::value || std::is_enum<Integer>:
 }
 
 // Each format computes in a Number, from which one rounding gives the correctly rounded +, -, * and /.
+#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
 struct Half {
   using Number = _Float16;
   __GPUTWIN_ANYWHERE Number decode(Bits16 bits) { return bit_cast<Number>(bits); }
   __GPUTWIN_ANYWHERE Bits16 encode(Number x) { return bit_cast<Bits16>(x); }
   __GPUTWIN_ANYWHERE Bits16 round(float x) { return x != x ? narrow_nan : encode(Number(x)); }
-  __GPUTWIN_ANYWHERE Number fused(Number a, Number b, Number c) {
-#if defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__)
-    return __builtin_elementwise_fma(a, b, c);
-#else
-    return Number(stand_in(double(a) * double(b) + double(c)));
-#endif
-  }
+  __GPUTWIN_ANYWHERE Number fused(Number a, Number b, Number c) { return __builtin_elementwise_fma(a, b, c); }
 };
+#else
+// On the host _Float16 converts by calls of libgcc's, and programs convert their whole input.
+struct Half {
+  using Number = float;
+  static constexpr unsigned rebias = (127 - 15) << 23;
+  __GPUTWIN_ANYWHERE Number decode(Bits16 bits) {
+    unsigned size = bits & 0x7fff;
+    unsigned wide =
+        size < 0x400 ? bits_of(size * (1.f / (1 << 24))) : (size << 13) + (size < 0x7c00 ? rebias : 2 * rebias);
+    return bit_cast<float>(wide | unsigned(bits & 0x8000) << 16);
+  }
+  __GPUTWIN_ANYWHERE Bits16 encode(Number x) { return round(x); }
+  __GPUTWIN_ANYWHERE Bits16 round(float x) {
+    unsigned size = bits_of(x) & 0x7fffffff, sign = bits_of(x) >> 16 & 0x8000;
+    if (size >= bits_of(65536.f)) return size > 0x7f800000 ? narrow_nan : sign | 0x7c00;
+    // A float near 1/2 has the spacing of a subnormal half.
+    if (size < bits_of(1.f / (1 << 14))) return Bits16(sign | bits_of(bit_cast<float>(size) + 0.5f));
+    return sign | (size - rebias + 0xfff + (size >> 13 & 1)) >> 13;
+  }
+  __GPUTWIN_ANYWHERE Number fused(Number a, Number b, Number c) { return stand_in(double(a) * b + c); }
+};
+#endif
 
 struct Bfloat16 {
   using Number = float;

@@ -43,5 +43,8 @@ printf '#include <%s>\n' cuda_fp8.h mma.h cooperative_groups/reduce.h device_lau
 expect 0 '' "$gputwin" cc -c -std=c++11 -Xcompiler -Wall,-Wextra -DN=1 -DM=2 -DK=3 -DBLOCK_SIZE=4 old.cu
 lacks warning
 
+# A library's header may be the first.
+expect 0 '' "$gputwin" cc -c -x hip "$toolkit/include/hipcub/hipcub.hpp" -o first.o
+
 printf '#include <%s>\n' cuda_runtime.h cuda.h cuComplex.h math_constants.h nvToolsExt.h >host.c
 expect 0 '' cc -fsyntax-only -Wall -Werror -I "$toolkit/include" host.c
