@@ -1,8 +1,10 @@
 // Finds the command, runs it, and turns its error into a message and an exit status.
 #include "cli/cli.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 typedef struct Command {
   const char *name;
@@ -60,12 +62,21 @@ static int dispatch(int argc, char **argv, GError **error) {
   return command ? command->function(argc - 1, argv + 1, error) : ERROR_INPUT;
 }
 
+// Otherwise the first file that we open would take the place of a standard stream that our parent closed.
+static void fill_closed_streams(void) {
+  int file = open("/dev/null", O_RDWR);
+  while (file >= 0 && file <= STDERR_FILENO) file = dup(file);
+  if (file >= 0) close(file);
+}
+
 int main(int argc, char **argv) {
   // Text is UTF-8, and numbers are read and written the same way, whatever the user's locale.
   setlocale(LC_CTYPE, "C.UTF-8");
+  fill_closed_streams();
   g_autoptr(GError) error = NULL;
   int status = dispatch(argc, argv, &error);
   if (!error) return status;
   fprintf(stderr, "gputwin: %s\n", error->message);
+  if (process_interruption()) return 128 + process_interruption();
   return error->domain == GPUTWIN_ERROR ? error->code : ERROR_INTERNAL;
 }

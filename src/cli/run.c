@@ -47,7 +47,7 @@ static bool parse_options(const CliRunner *runner, int argc, char **argv, RunOpt
        "all|STAGE,..."},
       {"dump-dir", 0, 0, G_OPTION_ARG_FILENAME, &options->dump_directory, "Write those dumps to files in DIR", "DIR"},
       {"no-cache", 0, 0, G_OPTION_ARG_NONE, &options->no_cache, "Neither read nor write the cache", NULL},
-      {"verbose", 0, 0, G_OPTION_ARG_NONE, &options->verbose, "Print the compiler's commands", NULL},
+      {"verbose", 'v', 0, G_OPTION_ARG_NONE, &options->verbose, "Print the compiler's commands", NULL},
   };
   g_autoptr(GArray) all = g_array_new(TRUE, FALSE, sizeof(GOptionEntry));
   for (const GOptionEntry *entry = runner->entries; entry && entry->long_name; entry++)
@@ -164,6 +164,10 @@ int cli_run_program(const CliRunner *runner, int argc, char **argv, GError **err
   if (own_count < argc) words_add_all(command, (const char *const *)argv + own_count + 1);
   if (!has_sources && !command->len)
     return error_set(error, ERROR_INPUT, "name a file to %s (see `gputwin %s --help`)", argv[0], argv[0]);
+
+  if (!has_sources && (int)rest->len < own_count)
+    return error_set(error, ERROR_INPUT, "%s is already built, so a compiler's options would have no effect",
+                     words_of(command)[0]);
 
   g_autoptr(Cache) cache = settings_open_cache(&settings);
   request.build->cache = cache;

@@ -130,8 +130,6 @@ static bool check_inputs(const Build *build, GError **error) {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_str_equal(path, "/dev/null"))
       return error_set(error, ERROR_INPUT, "%s is not a regular file", path);
   }
-  if (build->cccl_directory && !g_file_test(build->cccl_directory, G_FILE_TEST_IS_DIR))
-    return error_set(error, ERROR_INPUT, "--cccl: %s is not a directory", build->cccl_directory);
   return true;
 }
 

@@ -70,18 +70,21 @@ static void add_gpu_flags(GPtrArray *command, const Build *build, const BuildInp
     words_add(command, "-fuse-cuid=none");
 }
 
-// Releases of CCCL put their headers in one of these places. They must come before the system's own copy.
-static void add_cccl(GPtrArray *command, const char *root) {
-  static const char *const places[] = {"include/cccl", "include", "cccl", "libcudacxx/include", "cub", "thrust"};
+// A checkout or an installation of CCCL has its headers in these places. They must come before the system's copy.
+static bool add_cccl(GPtrArray *command, const char *root, GError **error) {
+  static const char *const places[] = {"", "include/cccl", "include", "libcudacxx/include", "cub", "thrust"};
   static const char *const markers[] = {"cub/cub.cuh", "thrust/version.h", "cuda/std/version"};
+  guint before = command->len;
   for (size_t place = 0; place < G_N_ELEMENTS(places); place++) {
     g_autofree char *directory = g_build_filename(root, places[place], NULL);
     for (size_t marker = 0; marker < G_N_ELEMENTS(markers); marker++) {
       g_autofree char *file = g_build_filename(directory, markers[marker], NULL);
-      if (g_file_test(file, G_FILE_TEST_EXISTS)) words_add(command, "-isystem", directory);
+      if (!g_file_test(file, G_FILE_TEST_EXISTS)) continue;
+      words_add(command, "-isystem", directory);
+      break;
     }
   }
-  words_add(command, "-isystem", root);
+  return command->len > before || error_set(error, ERROR_INPUT, "--cccl: %s holds no CUB, Thrust or libcu++", root);
 }
 
 static void add_language_flags(GPtrArray *command, const Build *build, Language language) {
@@ -95,11 +98,11 @@ static void add_language_flags(GPtrArray *command, const Build *build, Language 
 GPtrArray *pass_command(const Build *build, const BuildInput *source, Pass pass, GError **error) {
   g_autofree char *headers = paths_find(PATH_HEADERS, error);
   if (!headers) return NULL;
-  GPtrArray *command = words_new();
+  g_autoptr(GPtrArray) command = words_new();
   words_add(command, source->language >= LANGUAGE_CXX ? CLANGXX : CLANG, NO_TOOLKIT_FLAGS, "-fno-crash-diagnostics",
             "-isystem", headers, "-Wno-unknown-warning-option", "-Wno-ignored-optimization-argument",
             build->color ? "-fcolor-diagnostics" : "-fno-color-diagnostics");
-  if (build->cccl_directory) add_cccl(command, build->cccl_directory);
+  if (build->cccl_directory && !add_cccl(command, build->cccl_directory, error)) return NULL;
   if (build->vendor == DEVICE_AMD) words_add(command, "-D__HIP_PLATFORM_AMD__=1");
   if (language_has_device_code(source->language)) add_gpu_flags(command, build, source, pass);
   words_add_all(command, words_of(build->flags));
@@ -117,7 +120,7 @@ GPtrArray *pass_command(const Build *build, const BuildInput *source, Pass pass,
     words_add_all(command, words_of(build->host_flags));
   }
   add_language_flags(command, build, source->language); // last, since -Wall would turn warnings on again
-  return command;
+  return g_steal_pointer(&command);
 }
 
 void add_source(GPtrArray *command, const BuildInput *source) {

@@ -81,7 +81,9 @@ static void supervise(const Job *job, Process *process, JobResult *result) {
 
 // The program is named after its first source, as if it had been built beside it.
 static char *program_name(const Build *build) {
-  char *name = g_path_get_basename(g_array_index(build->inputs, BuildInput, 0).text);
+  const BuildInput *first = &g_array_index(build->inputs, BuildInput, 0);
+  while (first->text[0] == '-' && first < &g_array_index(build->inputs, BuildInput, build->inputs->len - 1)) first++;
+  char *name = g_path_get_basename(first->text);
   char *extension = strrchr(name, '.');
   if (extension && extension > name) *extension = '\0';
   return name;

@@ -45,9 +45,19 @@ expect 2 'h1000' "$gputwin" run echo.c --gpu h1000
 expect 2 'would overwrite the input echo.c' "$gputwin" run echo.c --report ./echo.c
 expect 2 'cannot write absent/report' "$gputwin" run echo.c --report absent/report
 lacks '\[echo\]'
+expect 2 'already built' "$gputwin" run built -DN=1
 touch empty.c empty.hip
 expect 2 'no main function' "$gputwin" run empty.c
 expect 2 'empty.hip is HIP, which needs an AMD GPU' "$gputwin" run empty.hip --gpu h100
+
+mkdir -p release/include/cub
+echo '#error the chosen release' >release/include/cub/cub.cuh
+echo '#include <cub/cub.cuh>' >cub.cpp
+expect 2 'error: the chosen release' "$gputwin" run cub.cpp --cccl release
+expect 2 'folder.cu holds no CUB' "$gputwin" run cub.cpp --cccl folder.cu
+echo '#include <cudnn.h>' >refused.cpp
+expect 3 'gputwin does not support cuDNN' "$gputwin" run refused.cpp
+has 'refused.cpp:1'
 
 # A compile error has the user's file and line, once, whichever passes see it.
 printf '__global__ void k() {\n  undeclared = 1;\n}\n' >both.cu

@@ -63,7 +63,7 @@ int main(int argc, char **) {
   return cudaDeviceSynchronize() == cudaErrorIllegalAddress ? 9 : 0;
 }
 END
-expect 9 'wild' "$gputwin" run endless.cu --format json --report report.json -- wild
+expect 9 'wild' "$gputwin" run endless.cu --format json --report report.json -- wild <&-
 json report.json '.events[0] | .kind == "fault" and (.kernel | test("wild"))'
 
 # On a terminal: progress, then Ctrl-C.
