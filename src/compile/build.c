@@ -149,6 +149,7 @@ static bool choose_device(Build *build, const char *gpu, GError **error) {
                      "this build is CUDA, which needs an NVIDIA GPU such as h100, but the GPU is %s",
                      build->device->id);
   build->vendor = limits.vendor;
+  build->lanes = limits.lanes;
   return true;
 }
 

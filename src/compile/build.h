@@ -1,8 +1,9 @@
 // From users' sources to objects and programs, by way of clang.
 //
 // A CUDA or HIP file is compiled twice. The device pass gives unoptimised bitcode, which the host pass embeds where a
-// GPU binary would go: the 8 bytes "GPUTWIN1", the bitcode's length as a little-endian uint64, then the bitcode. The
-// program is linked to gputwin's runtime, which turns that bitcode into CPU code at the first launch.
+// GPU binary would go: the 8 bytes "GPUTWIN1", the bitcode's length as a little-endian uint64, the bitcode, then a
+// byte with the number of lanes that it was compiled for. The program is linked to gputwin's runtime, which turns that
+// bitcode into CPU code at the first launch.
 #pragma once
 
 #include "base/cache.h"
@@ -39,6 +40,7 @@ typedef struct Build {
   bool color, verbose;
   Cache *cache;   // borrowed; may be NULL
   Device *device; // after build_prepare()
+  unsigned lanes; // the device's
   GString *log;   // what clang and the linker said, for the caller to show, whether or not they failed
 } Build;
 

@@ -53,7 +53,7 @@ static bool finish_pass(const Unit *unit, Tool *tool, GError **error) {
 }
 
 // The host pass may have ended without reading, with an error of its own or because the file has no device code.
-static void send_bundle(int pipe_end, GBytes *bitcode) {
+static void send_bundle(int pipe_end, GBytes *bitcode, guint8 lanes) {
   sigset_t broken_pipe, before;
   sigemptyset(&broken_pipe);
   sigaddset(&broken_pipe, SIGPIPE);
@@ -61,7 +61,8 @@ static void send_bundle(int pipe_end, GBytes *bitcode) {
   guint64 length = GUINT64_TO_LE(g_bytes_get_size(bitcode));
   bool sent = file_write_all(pipe_end, BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)) &&
               file_write_all(pipe_end, &length, sizeof length) &&
-              file_write_all(pipe_end, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode));
+              file_write_all(pipe_end, g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode)) &&
+              file_write_all(pipe_end, &lanes, sizeof lanes);
   if (!sent) sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
   pthread_sigmask(SIG_SETMASK, &before, NULL);
 }
@@ -75,7 +76,7 @@ static bool run_both_passes(const Unit *unit, GError **error) {
   g_autoptr(GBytes) bitcode = NULL;
   if (started && start_pass(unit, PASS_DEVICE, 0, &device, error) && finish_pass(unit, &device, error))
     bitcode = read_result(unit, OUTPUTS[PASS_DEVICE], error);
-  if (bitcode) send_bundle(ends[1], bitcode);
+  if (bitcode) send_bundle(ends[1], bitcode, (guint8)unit->build->lanes);
   close(ends[1]);
   if (bitcode) return finish_pass(unit, &host, error);
   if (started) tool_abandon(&host);
@@ -126,6 +127,7 @@ static char *unit_key(const Unit *unit) {
   g_autoptr(GChecksum) key = key_new("object");
   g_autofree char *directory = g_get_current_dir();
   key_add_text(key, directory);
+  g_checksum_update(key, (const guchar *)&unit->build->lanes, sizeof unit->build->lanes);
   g_autoptr(GPtrArray) source = words_new();
   add_source(source, unit->source);
   key_add_words(key, source);

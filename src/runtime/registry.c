@@ -94,6 +94,13 @@ Image *registry_add_image(Registry *registry, const void *blob) {
   uint64_t bytes = 0;
   memcpy(&bytes, (const char *)blob + magic_bytes, sizeof bytes);
   const char *bitcode = (const char *)blob + magic_bytes + sizeof bytes;
+  unsigned lanes = (unsigned char)bitcode[GUINT64_FROM_LE(bytes)];
+  if (lanes != registry->runtime->limits.lanes)
+    runtime_stop_with(g_error_new(GPUTWIN_ERROR, ERROR_INPUT,
+                                  "this program was built for a GPU with %u lanes, but %s has %u; give GPUTWIN_GPU the "
+                                  "same value when building and when running",
+                                  lanes, registry->runtime->device->id, registry->runtime->limits.lanes),
+                      NULL);
 
   Image *image = g_new0(Image, 1);
   g_mutex_lock(&registry->lock);

@@ -33,7 +33,7 @@ struct Compiled {
 
 Registry *registry_new(Runtime *runtime);
 
-// `blob` is "GPUTWIN1", a little-endian 64-bit length, then bitcode.
+// `blob` is "GPUTWIN1", a little-endian 64-bit length, bitcode, then a byte with the lanes that it was compiled for.
 Image *registry_add_image(Registry *registry, const void *blob);
 void registry_add_function(Registry *registry, const Image *image, const void *handle, const char *symbol);
 void registry_add_variable(Registry *registry, const Image *image, void *shadow, const char *symbol);
