@@ -41,12 +41,12 @@ void checker_transfer(Checker *checker, const CheckedTransfer *transfer);
 
 // `code` comes from a program with SimtOptions.observed. `kernel` is the name to show; it and `code` must last.
 CheckedLaunch *checker_begin_launch(Checker *checker, Moment *moment, const char *kernel, const SimtCode *code,
-                                    const SimtLaunch *launch);
+                                    const SimtLaunch *simt);
 // After its blocks are freed; also after a fault.
 void checker_end_launch(CheckedLaunch *launch);
 
 // Watches a SimtBlock. Use the next two in place of simt_block_start() and simt_block_run().
-CheckedBlock *checked_block_new(CheckedLaunch *launch, SimtBlock *block);
+CheckedBlock *checked_block_new(CheckedLaunch *launch, SimtBlock *simt);
 void checked_block_start(CheckedBlock *block, uint64_t index);
 SimtStatus checked_block_run(CheckedBlock *block);
 void checked_block_free(CheckedBlock *block);

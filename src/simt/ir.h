@@ -37,7 +37,7 @@ enum { IR_SHARED_SPACE = 3, WIDE_ACCESS_BITS = 128 };
   for (Value phi = LLVMGetFirstInstruction(block); LLVMIsAPHINode(phi); (phi) = LLVMGetNextInstruction(phi))
 #define EACH_USE(use, value) for (LLVMUseRef use = LLVMGetFirstUse(value); (use); (use) = LLVMGetNextUse(use))
 #define EACH_ITEM(item, array)                                                                                         \
-  for (void **item##_at = (array)->pdata, *item = NULL;                                                                \
+  for (void **item##_at = (array)->pdata, *(item) = NULL;                                                              \
        (array)->len && item##_at < (array)->pdata + (array)->len && ((item) = *item##_at, true); item##_at++)
 
 // Expands to the two arguments "array, count".

@@ -8,8 +8,8 @@
 
 // Visits the set bits of a mask, lowest first.
 #define EACH_LANE(lane, set)                                                                                           \
-  for (uint64_t lane##_rest = (set), lane = 0; lane##_rest && ((lane) = (uint64_t)__builtin_ctzll(lane##_rest), true); \
-       lane##_rest &= lane##_rest - 1)
+  for (uint64_t lane##_rest = (set), (lane) = 0;                                                                       \
+       lane##_rest && ((lane) = (uint64_t)__builtin_ctzll(lane##_rest), true); lane##_rest &= lane##_rest - 1)
 
 enum { SIMT_MOST_SITES = 1 << 14 };
 
