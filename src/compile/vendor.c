@@ -39,9 +39,9 @@ static bool names_library(const char *input, const char *names) {
 }
 
 VendorLibrary vendor_library(const char *input) {
-  if (names_library(input, "cudart|cudadevrt|culibos|cublas|curand|nvToolsExt|amdhip64|hipblas|hiprand|roctx64"))
+  if (names_library(input, "cudart|cudadevrt|culibos|cublas(Lt)?|curand|nvToolsExt|amdhip64|hipblas|hiprand|roctx64"))
     return VENDOR_LIBRARY_REPLACED;
-  if (names_library(input, "cuda|cublasLt|cudnn|cufftw?|cufile|cupti|cusolver|cusparse(Lt)?|cutensor|nccl|npp[a-z]+|"
+  if (names_library(input, "cuda|cudnn|cufftw?|cufile|cupti|cusolver|cusparse(Lt)?|cutensor|nccl|npp[a-z]+|"
                            "nvidia-ml|nvjpeg|nvJitLink|nvrtc|hipblaslt|hipfft|hiprtc|hipsolver|hipsparse|"
                            "hsa-runtime64|MIOpen|rccl|rocblas|rocfft|rocrand|rocsolver|rocsparse"))
     return VENDOR_LIBRARY_MISSING;

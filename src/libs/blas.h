@@ -55,6 +55,8 @@ size_t type_bytes(cudaDataType type);
 bool type_is_complex(cudaDataType type);
 // The type of OpenBLAS that holds every value of this one.
 cudaDataType type_for_work(cudaDataType type);
+// Whether a product may have factors, operands and a result of these types.
+bool can_multiply(cudaDataType scalar, cudaDataType a, cudaDataType b, cudaDataType c);
 double complex element_load(const void *address, cudaDataType type);
 void element_store(void *address, cudaDataType type, double complex value);
 

@@ -105,7 +105,7 @@ static cublasStatus_t submit(Call call, void (*run)(void *), bool valid, Product
   return call_enqueue(call, run, &product, sizeof product);
 }
 
-static bool can_multiply(cudaDataType scalar, cudaDataType a, cudaDataType b, cudaDataType c) {
+bool can_multiply(cudaDataType scalar, cudaDataType a, cudaDataType b, cudaDataType c) {
   if (a != b) return false;
   if (scalar == CUDA_R_32I) return a == CUDA_R_8I && c == CUDA_R_32I;
   const bool narrow = a == CUDA_R_16F || a == CUDA_R_16BF;
