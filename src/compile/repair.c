@@ -130,6 +130,20 @@ static void skip_constructor(Repairs *repairs, Place place) {
   }
 }
 
+// nvcc passes a name such as %laneid through, where clang wants %%laneid. Only a statement with operands has escapes.
+static void escape_register_names(Repairs *repairs, Place place) {
+  static const char pattern[] = "\\b(?:__)?asm(?:__)?[\\s\\w]*\\("
+                                "((?:\"(?:\\\\[\\s\\S]|[^\"\\\\])*+\"|//.*|/\\*[\\s\\S]*?\\*/|[^\":;])*+):";
+  g_autoptr(GRegex) lone = g_regex_new("%%(*SKIP)(*FAIL)|%(?![A-Za-z][0-9[])(?=[A-Za-z_$])", G_REGEX_RAW, 0, NULL);
+  g_autoptr(GMatchInfo) match = search(pattern, place.text->str, place.text->len);
+  for (; g_match_info_matches(match); g_match_info_next(match, NULL)) {
+    size_t bytes = move_to_group(&place, 0, match, 1);
+    g_autofree char *escaped =
+        g_regex_replace_literal(lone, place.text->str + place.offset, (gssize)bytes, 0, "%%", 0, NULL);
+    if (escaped && strlen(escaped) > bytes) add_edit(repairs, place, bytes, g_steal_pointer(&escaped));
+  }
+}
+
 // `match` holds a path, a line and a column.
 static bool find_place(Repairs *repairs, const GMatchInfo *match, Place *place) {
   g_autofree char *path = g_match_info_fetch(match, 1);
@@ -137,7 +151,7 @@ static bool find_place(Repairs *repairs, const GMatchInfo *match, Place *place) 
   g_autofree char *column = g_match_info_fetch(match, 3);
   if (!g_hash_table_contains(repairs->texts, path)) {
     // clang's option for reading a copy cannot take a path with a semicolon.
-    bool editable = !is_system_header(path) && !strchr(path, ';') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    bool editable = !strchr(path, ';') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
     g_autoptr(GBytes) contents = editable ? file_read(path, NULL) : NULL;
     if (!contents) return false;
     GString *text = g_string_new_len(g_bytes_get_data(contents, NULL), (gssize)g_bytes_get_size(contents));
@@ -160,6 +174,9 @@ static void find_edits(Repairs *repairs, const char *log) {
     g_autofree char *message = g_match_info_fetch(match, 4);
     Place place;
     if (!find_place(repairs, match, &place)) continue;
+    // libcu++ needs this one. The others are for mistakes of the user's that only show in a system header.
+    if (matches("^error: invalid % escape in inline assembly", message)) escape_register_names(repairs, place);
+    if (is_system_header(place.path)) continue;
     redeclared = matches("^error: (?!.*__global__)__.* function .* cannot overload __", message) ||
                  (redeclared && matches("^note: previous declaration", message));
     if (redeclared) add_qualifiers(repairs, place);

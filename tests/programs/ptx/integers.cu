@@ -117,7 +117,11 @@ __global__ void forms(unsigned *survivors) {
   EXPECT(WORD("mov.u32 %0, %%lanemask_lt;", R(0)) == (1u << lane) - 1 && WORD("mov.u32 %0, WARP_SZ;", R(0)) == 32);
   EXPECT(WORD("add.u32 %0, %1, 010 + 0b11 * (1 << 4) - 2U;", R(0)) == 54 && INT("add.s32" AB, R(1), "n"(-3)) == -2);
 
-  unsigned a = lane, b = 100, c;
+  // nvcc, unlike clang, takes a name with one percent sign.
+  unsigned a, b = 100, c;
+  asm("{ .reg .u32 %own; mov.u32 %own, %laneid;" // a comment: with a colon
+      "rem.u32 %0, %own, %%ntid.x; }"
+      : "=r"(a));
   asm("{ .reg .pred p; setp.lt.u32 p, %0, 5; @p add.u32 %1, %1, %0; @!p mov.u32 %0, 0; add.u32 %2, %3, 1; }"
       : "+r"(a), "+r"(b), "=r"(c)
       : "r"(lane));
