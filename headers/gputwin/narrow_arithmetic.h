@@ -90,7 +90,7 @@ __NARROW_UNARY(abs, __NARROW_OF(a.__x & 0x7fff))
 // Of equal values only the zeros differ in their bits, and -0 is the smaller.
 #define __NARROW_EXTREME(name, wins, of_equals)                                                                        \
   __NARROW_BINARY(name, _nan,                                                                                          \
-                  return __hisnan(a) | __hisnan(b) ? __NARROW_OF(__gputwin::narrow_nan)                                \
+                  return (__hisnan(a) | __hisnan(b)) ? __NARROW_OF(__gputwin::narrow_nan)                              \
                          : __heq(a, b)             ? __NARROW_OF(a.__x of_equals b.__x)                                \
                          : wins(a, b)              ? a                                                                 \
                                                    : b)                                                                \

@@ -18,6 +18,7 @@ EXPORT Image *__cudaRegisterFatBinary(const ImageWrapper *wrapper);
 EXPORT Image *__hipRegisterFatBinary(const ImageWrapper *wrapper);
 EXPORT void __cudaRegisterLinkedBinary(void (*register_symbols)(Image *), const ImageWrapper *wrapper);
 EXPORT void __cudaRegisterFatBinaryEnd(const Image *image);
+EXPORT void __cudaUnregisterFatBinary(Image *image);
 EXPORT void __cudaRegisterFunction(const Image *image, const void *handle, const char *symbol);
 EXPORT void __cudaRegisterVar(const Image *image, void *shadow, const char *symbol);
 EXPORT cudaError_t __cudaPopCallConfiguration(dim3 *grid, dim3 *block, size_t *shared_bytes, cudaStream_t *stream);
@@ -35,10 +36,13 @@ void __cudaRegisterLinkedBinary(void (*register_symbols)(Image *), const ImageWr
   register_symbols(__cudaRegisterFatBinary(wrapper));
 }
 
-// An image needs no finishing, and stays registered because destructors may still launch its kernels.
-ALIAS(__cudaUnregisterFatBinary, __cudaRegisterFatBinaryEnd);
-ALIAS(__hipUnregisterFatBinary, __cudaRegisterFatBinaryEnd);
+// An image needs no finishing.
 void __cudaRegisterFatBinaryEnd(G_GNUC_UNUSED const Image *image) {}
+
+ALIAS(__hipUnregisterFatBinary, __cudaUnregisterFatBinary);
+void __cudaUnregisterFatBinary(Image *image) {
+  registry_retire_image(runtime_get()->registry, image);
+}
 
 ALIAS(__hipRegisterFunction, __cudaRegisterFunction);
 void __cudaRegisterFunction(const Image *image, const void *handle, const char *symbol) {

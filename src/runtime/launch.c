@@ -72,6 +72,21 @@ static cudaError_t check_resources(const Function *function, const LaunchRequest
                         "not launched: the device holds only %" PRIu64 " of its blocks at once", capacity);
 }
 
+// It works here, since all devices share one arena.
+static void warn_of_peer_memory(const Function *function, const void *argument) {
+  const Gpu *gpu = function->gpu;
+  const void *pointer = NULL;
+  memcpy(&pointer, argument, sizeof pointer);
+  Allocation found;
+  if (!memory_find(runtime_get()->memory, pointer, &found) || found.kind != MEMORY_DEVICE) return;
+  if (found.device == gpu->ordinal || (found.pool ? found.pool->access[gpu->ordinal] : gpu->config.peers[found.device]))
+    return;
+  g_autofree char *message = g_strdup_printf(
+      "it runs on device %d with memory of device %d, which a real GPU can use only once peer access is enabled",
+      gpu->ordinal, found.device);
+  runtime_warn(function->name, message);
+}
+
 static bool trusts_pointers(const SimtCode *code, const char *parameters) {
   const Runtime *runtime = runtime_get();
   const Range arena = arena_range(runtime->arena);
@@ -107,6 +122,8 @@ cudaError_t launch_prepare(const LaunchRequest *request, Operation *operation) {
   for (unsigned i = 0; i < info->parameter_count; i++) {
     REQUIRE(request->arguments && request->arguments[i], cudaErrorInvalidValue);
     if (parameters) memcpy(parameters + info->parameters[i].offset, request->arguments[i], info->parameters[i].bytes);
+    if (runtime_get()->gpu_count > 1 && info->parameters[i].bytes == sizeof(void *))
+      warn_of_peer_memory(function, request->arguments[i]);
   }
   Launch launch = {.compiled = find_code(function, request->grid, request->block, parameters),
                    .grid = {request->grid.x, request->grid.y, request->grid.z},

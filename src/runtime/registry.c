@@ -7,7 +7,9 @@
 
 // From the C++ library.
 struct Image {
+  const void *blob; // NULL once its library is unloaded
   SimtModule *modules[SETTINGS_MOST_DEVICES];
+  GHashTable *registered; // the handles and shadows
 };
 
 typedef struct Variable {
@@ -26,6 +28,8 @@ struct Registry {
   GPtrArray *unexamined; // variables that may be managed
   GStringChunk *symbols;
 };
+
+#define LOCK_REGISTRY g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&registry->lock)
 
 static void *allocate_variable(void *context, size_t bytes, size_t alignment) {
   const Gpu *gpu = context;
@@ -102,21 +106,30 @@ Image *registry_add_image(Registry *registry, const void *blob) {
                                   lanes, registry->runtime->device->id, registry->runtime->limits.lanes),
                       NULL);
 
+  LOCK_REGISTRY;
+  for (guint i = 0; i < registry->images->len; i++)
+    if (((Image *)registry->images->pdata[i])->blob == blob) return registry->images->pdata[i];
   Image *image = g_new0(Image, 1);
-  g_mutex_lock(&registry->lock);
+  image->blob = blob;
+  image->registered = g_hash_table_new(NULL, NULL);
   for (int i = 0; i < registry->runtime->gpu_count; i++)
     image->modules[i] = simt_program_add_module(registry->programs[i], bitcode, GUINT64_FROM_LE(bytes));
   g_ptr_array_add(registry->images, image);
   for (guint i = registry->unexamined->len; i-- > 0;)
     if (bind_if_managed(registry, registry->unexamined->pdata[i])) g_ptr_array_remove_index(registry->unexamined, i);
-  g_mutex_unlock(&registry->lock);
   return image;
+}
+
+void registry_retire_image(Registry *registry, Image *image) {
+  LOCK_REGISTRY;
+  image->blob = NULL;
 }
 
 void registry_add_function(Registry *registry, const Image *image, const void *handle, const char *symbol) {
   Runtime *runtime = registry->runtime;
+  LOCK_REGISTRY;
+  if (!g_hash_table_add(image->registered, (void *)handle)) return;
   Function *functions = g_new0(Function, runtime->gpu_count);
-  g_mutex_lock(&registry->lock);
   symbol = g_string_chunk_insert(registry->symbols, symbol);
   for (int i = 0; i < runtime->gpu_count; i++) {
     functions[i].gpu = &runtime->gpus[i];
@@ -126,16 +139,15 @@ void registry_add_function(Registry *registry, const Image *image, const void *h
   }
   // A template's handle is registered by every file that uses it. The entry it replaces may still be in use.
   g_hash_table_insert(registry->functions, (void *)handle, functions);
-  g_mutex_unlock(&registry->lock);
 }
 
 void registry_add_variable(Registry *registry, const Image *image, void *shadow, const char *symbol) {
+  LOCK_REGISTRY;
+  if (!g_hash_table_add(image->registered, shadow)) return;
   Variable *variable = g_new(Variable, 1);
-  g_mutex_lock(&registry->lock);
   *variable = (Variable){image, shadow, g_string_chunk_insert(registry->symbols, symbol)};
   g_hash_table_insert(registry->variables, shadow, variable);
   if (!bind_if_managed(registry, variable)) g_ptr_array_add(registry->unexamined, variable);
-  g_mutex_unlock(&registry->lock);
 }
 
 // "scale<float>" for void scale<float>(float *, int).

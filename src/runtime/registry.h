@@ -34,9 +34,12 @@ struct Compiled {
 Registry *registry_new(Runtime *runtime);
 
 // `blob` is "GPUTWIN1", a little-endian 64-bit length, bitcode, then a byte with the lanes that it was compiled for.
+// Adding anything again changes nothing.
 Image *registry_add_image(Registry *registry, const void *blob);
 void registry_add_function(Registry *registry, const Image *image, const void *handle, const char *symbol);
 void registry_add_variable(Registry *registry, const Image *image, void *shadow, const char *symbol);
+// Frees its address for another library. Its kernels stay, because destructors may still launch them.
+void registry_retire_image(Registry *registry, Image *image);
 
 // These give NULL or false for an address that was not registered, and stop the program if the engine fails.
 Function *registry_function(Registry *registry, Gpu *gpu, const void *handle);

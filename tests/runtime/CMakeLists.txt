@@ -1,1 +1,2 @@
 gputwin_unit_tests(gputwin_runtime_core)
+gputwin_script_tests()

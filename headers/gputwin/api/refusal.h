@@ -23,7 +23,7 @@ struct __gputwin_caller {
   extern "C++" template <class... Rest> Result name(__gputwin_caller caller = 0, const Rest &...) {                    \
     __gputwin_refuse_call(__GPUTWIN_QUOTE(name) note, caller.file, caller.line);                                       \
   }
-#elif __STDC_VERSION__ > 201710L
+#elif __STDC_VERSION__ > 201710L && (defined(__clang__) || __GNUC__ >= 13)
 #define __GPUTWIN_REFUSED(Result, name, note)                                                                          \
   static inline Result name(...) { __gputwin_refuse_call(__GPUTWIN_QUOTE(name) note, 0, 0); }
 #else

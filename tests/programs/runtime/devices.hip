@@ -1,6 +1,8 @@
 // HIP over the same core, with two devices and per-thread default streams.
 // test-options: --devices 2 -DHIP_API_PER_THREAD_DEFAULT_STREAM
 // test-once
+// test-output: ^PASS$
+// test-output: in kernel add: warning: it runs on device 1 with memory of device 0
 #include "check.h"
 
 #include <hip/hip_runtime.h>
@@ -13,6 +15,8 @@ __global__ void add(int *values, int amount) {
   values[threadIdx.x] += amount;
   if (threadIdx.x == 0) own_to_each += amount, common += amount;
 }
+
+static const int seen_by_a_constructor = common;
 
 static void properties() {
   hipDeviceProp_t properties;
@@ -32,6 +36,7 @@ static void properties() {
 }
 
 int main() {
+  CHECK_EQ(seen_by_a_constructor, 5);
   properties();
   int *first, *second, *host, value;
   hipStream_t of_first;
@@ -46,6 +51,7 @@ int main() {
   CHECK_OK(hipMemcpyPeer(second, 1, first, 0, 256));
   add<<<1, 64, 0, of_first>>>(second, 1);
   CHECK_EQ(hipGetLastError(), hipErrorInvalidHandle);
+  add<<<1, 64>>>(first, 0);
   CHECK_OK(hipDeviceEnablePeerAccess(0, 0));
   CHECK_EQ(hipDeviceEnablePeerAccess(0, 0), hipErrorPeerAccessAlreadyEnabled);
 

@@ -24,6 +24,15 @@ __global__ void use_variables() {
   shared_total += table[0];
 }
 
+__managed__ int early = 1;
+
+// Kernels and variables are ready before the file's global objects are constructed.
+static const int seen_by_a_constructor = [] {
+  increment<<<1, 1>>>(&early, 1);
+  cudaDeviceSynchronize();
+  return early;
+}();
+
 static void bad_copies() {
   char *device, host[2000] = {};
   CHECK_OK(cudaMalloc(&device, 1000));
@@ -209,7 +218,7 @@ static void device_heap() {
 }
 
 int main() {
-  CHECK_EQ(shared_total, 40); // before any call
+  CHECK(seen_by_a_constructor == 2 && early == 2 && shared_total == 40);
   bad_copies();
   capacity();
   kinds();
