@@ -16,7 +16,9 @@ template <class Object> __GPUTWIN_DEVICE const __gputwin_texture &layout_of(Obje
   return *(const __gputwin_texture *)object;
 }
 
-__GPUTWIN_DEVICE int clamp_index(int index, int size) { return index < 0 ? 0 : index < size ? index : size - 1; }
+__GPUTWIN_DEVICE int clamp_index(int index, int size) {
+  return index < 0 ? 0 : index < size ? index : size - 1;
+}
 
 __GPUTWIN_DEVICE char *row_of(const __gputwin_texture &texture, int y, int z) {
   return texture.elements + y * texture.row_pitch + z * texture.slice_pitch;
@@ -68,10 +70,13 @@ __GPUTWIN_DEVICE TextureTap find_tap(const __gputwin_texture &texture, int axis,
   const int first = resolve_index(texture, axis, (int)whole);
   if (!between) return {first, first, 0};
   // The hardware keeps eight bits of the fraction.
-  return {first, resolve_index(texture, axis, (int)whole + 1), __builtin_floorf((coordinate - whole) * 256 + 0.5f) / 256};
+  return {first, resolve_index(texture, axis, (int)whole + 1),
+          __builtin_floorf((coordinate - whole) * 256 + 0.5f) / 256};
 }
 
-__GPUTWIN_DEVICE TextureTap fixed_tap(int index) { return {index, index, 0}; }
+__GPUTWIN_DEVICE TextureTap fixed_tap(int index) {
+  return {index, index, 0};
+}
 
 template <int Axes>
 __GPUTWIN_DEVICE unsigned filter_channel(const __gputwin_texture &texture, TextureTap x, TextureTap y, TextureTap z,
@@ -92,7 +97,9 @@ template <class Channel> __GPUTWIN_DEVICE void set_channel(Channel &channel, uns
   static_assert(sizeof(Channel) <= 4, "a texture's channels have at most 32 bits");
   channel = (Channel)bits;
 }
-__GPUTWIN_DEVICE void set_channel(float &channel, unsigned bits) { channel = __builtin_bit_cast(float, bits); }
+__GPUTWIN_DEVICE void set_channel(float &channel, unsigned bits) {
+  channel = __builtin_bit_cast(float, bits);
+}
 
 // `read` gives the bits of a channel.
 template <class T, class Read> __GPUTWIN_DEVICE T make_texel(Read read) {
@@ -116,7 +123,8 @@ __GPUTWIN_DEVICE T sample(const __gputwin_texture &texture, float x, float y, fl
 }
 
 // `x` counts bytes. Null if the access is to be dropped.
-template <class T> __GPUTWIN_DEVICE T *surface_element(const __gputwin_texture &surface, int x, int y, int z, int mode) {
+template <class T>
+__GPUTWIN_DEVICE T *surface_element(const __gputwin_texture &surface, int x, int y, int z, int mode) {
   const int columns = (int)(surface.row_pitch / sizeof(T)), column = x < 0 ? -1 : x / (int)sizeof(T);
   if (x % (int)sizeof(T)) __gputwin_trap("a surface's x counts bytes, and is not a multiple of the element's size");
   const int i = clamp_index(column, columns), j = clamp_index(y, surface.size[1]), k = clamp_index(z, surface.size[2]);
@@ -150,7 +158,9 @@ __GPUTWIN_FETCH(tex1Dfetch, (int x), (x)) {
     return (unsigned)x < (unsigned)layout.size[0] ? __gputwin::read_channel(layout, x, 0, 0, channel) : 0;
   });
 }
-__GPUTWIN_FETCH(tex1D, (float x), (x)) { return __gputwin::sample<T, 1>(__gputwin::layout_of(object), x, 0, 0, 0); }
+__GPUTWIN_FETCH(tex1D, (float x), (x)) {
+  return __gputwin::sample<T, 1>(__gputwin::layout_of(object), x, 0, 0, 0);
+}
 __GPUTWIN_FETCH(tex2D, (float x, float y), (x, y)) {
   return __gputwin::sample<T, 2>(__gputwin::layout_of(object), x, y, 0, 0);
 }
@@ -201,7 +211,9 @@ __GPUTWIN_SURFACE_ACCESS(surf1DLayered, (int x, int layer), (x, layer), (x, 0, l
 __GPUTWIN_SURFACE_ACCESS(surf2DLayered, (int x, int y, int layer), (x, y, layer), (x, y, layer))
 
 #define __GPUTWIN_REFUSED_FETCH(name)                                                                                  \
-  template <class T, class... Arguments> __GPUTWIN_DEVICE T name(Arguments...) { __gputwin_unsupported(#name); }
+  template <class T, class... Arguments> __GPUTWIN_DEVICE T name(Arguments...) {                                       \
+    __gputwin_unsupported(#name);                                                                                      \
+  }
 __GPUTWIN_REFUSED_FETCH(tex1DLod)
 __GPUTWIN_REFUSED_FETCH(tex2DLod)
 __GPUTWIN_REFUSED_FETCH(tex3DLod)

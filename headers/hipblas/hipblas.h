@@ -33,7 +33,6 @@ typedef hipDoubleComplex hipblasDoubleComplex;
 #ifdef __cplusplus
 extern "C"
 #endif
-    __attribute__((visibility("default"))) const char *
-    hipblasStatusToString(hipblasStatus_t status);
+    __attribute__((visibility("default"))) const char *hipblasStatusToString(hipblasStatus_t status);
 
 #endif

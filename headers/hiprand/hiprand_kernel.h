@@ -1,8 +1,8 @@
 // hipRAND's device API.
 #pragma once
 
-#include <hiprand/hiprand.h>
 #include <gputwin/random_states.h>
+#include <hiprand/hiprand.h>
 
 #define __RAND(name) hiprand##name
 #define __RAND_BITS hiprand

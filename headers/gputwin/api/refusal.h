@@ -5,8 +5,8 @@
 #ifdef __cplusplus
 extern "C"
 #endif
-    __attribute__((noreturn, visibility("default"))) void
-    __gputwin_refuse_call(const char *feature, const char *file, int line);
+    __attribute__((noreturn, visibility("default"))) void __gputwin_refuse_call(const char *feature, const char *file,
+                                                                                int line);
 
 #define __GPUTWIN_QUOTE(name) #name
 
@@ -25,7 +25,9 @@ struct __gputwin_caller {
   }
 #elif __STDC_VERSION__ > 201710L && (defined(__clang__) || __GNUC__ >= 13)
 #define __GPUTWIN_REFUSED(Result, name, note)                                                                          \
-  static inline Result name(...) { __gputwin_refuse_call(__GPUTWIN_QUOTE(name) note, 0, 0); }
+  static inline Result name(...) {                                                                                     \
+    __gputwin_refuse_call(__GPUTWIN_QUOTE(name) note, 0, 0);                                                           \
+  }
 #else
 // Without a prototype, a function takes any arguments.
 #define __GPUTWIN_REFUSED(Result, name, note)                                                                          \

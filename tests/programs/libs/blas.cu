@@ -76,7 +76,8 @@ static void products() {
     double **lists;
     CHECK_OK(cudaMallocManaged(&lists, 6 * sizeof *lists));
     for (int i = 0; i < 2; i++) lists[i] = a + i * STRIDE, lists[2 + i] = b + i * STRIDE, lists[4 + i] = c + i * STRIDE;
-    return cublasDgemmBatched(handle, transa, transb, M, N, K, &alpha, lists, LD, lists + 2, LD, &beta, lists + 4, LD, 2);
+    return cublasDgemmBatched(handle, transa, transb, M, N, K, &alpha, lists, LD, lists + 2, LD, &beta, lists + 4, LD,
+                              2);
   });
   check_gemm_ex<Complex, Complex, Complex>(CUDA_C_64F, CUDA_C_64F, CUBLAS_COMPUTE_64F);
   check_gemm_ex<__half, __half, __half>(CUDA_R_16F, CUDA_R_16F, CUBLAS_COMPUTE_16F);

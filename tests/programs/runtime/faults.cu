@@ -14,11 +14,21 @@
 #include <string>
 #include <unistd.h>
 
-__global__ void store(int *values, long index) { values[index] = 1; }
-__global__ void follow(int **pointer) { **pointer = 1; }
-__global__ void insist() { assert(threadIdx.x < 2); }
-__global__ void give_up() { __trap(); }
-__global__ void print(const char **text) { printf("%s\n", *text); }
+__global__ void store(int *values, long index) {
+  values[index] = 1;
+}
+__global__ void follow(int **pointer) {
+  **pointer = 1;
+}
+__global__ void insist() {
+  assert(threadIdx.x < 2);
+}
+__global__ void give_up() {
+  __trap();
+}
+__global__ void print(const char **text) {
+  printf("%s\n", *text);
+}
 __global__ void free_twice() {
   void *memory = malloc(8);
   free(memory);

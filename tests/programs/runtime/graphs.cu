@@ -2,7 +2,9 @@
 // test-once
 #include "check.h"
 
-__global__ void append(int *digits, int digit) { *digits = *digits * 10 + digit; }
+__global__ void append(int *digits, int digit) {
+  *digits = *digits * 10 + digit;
+}
 
 static int *digits;
 static cudaStream_t origin, branch;

@@ -10,7 +10,9 @@
 #include <thread>
 #include <vector>
 
-template <class T> __global__ void count(T *total) { atomicAdd(total, 1); }
+template <class T> __global__ void count(T *total) {
+  atomicAdd(total, 1);
+}
 
 __global__ void __launch_bounds__(64) bounded() {}
 
@@ -27,7 +29,9 @@ __global__ void mark_blocks(int *visits) {
   if (threadIdx.x == 0) visits[(blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x]++;
 }
 
-__global__ void third(float *value) { *value = *value / 3; }
+__global__ void third(float *value) {
+  *value = *value / 3;
+}
 
 __global__ void speak() {
   int taken = printf("%*d|%.2f|%hhx|%lld|%.2s|%%|", 4, 42, 1.5f, -1, -3000000000ll, "abc");

@@ -6,14 +6,17 @@
 #include <thread>
 
 __global__ void wait_for(volatile int *gate) {
-  while (!*gate) {}
+  while (!*gate) {
+  }
 }
 
 __global__ void work_until(volatile int *gate, int *rounds) {
   while (!*gate) atomicAdd(rounds, 1);
 }
 
-__global__ void append(int *digits, int digit) { *digits = *digits * 10 + digit; }
+__global__ void append(int *digits, int digit) {
+  *digits = *digits * 10 + digit;
+}
 
 static volatile int *gate, *digits;
 static cudaStream_t first, second, independent;
@@ -23,7 +26,9 @@ static void close_gate(cudaStream_t stream) {
   wait_for<<<1, 1, 0, stream>>>(gate);
 }
 
-static void add_digit(cudaStream_t stream, int digit) { append<<<1, 1, 0, stream>>>((int *)digits, digit); }
+static void add_digit(cudaStream_t stream, int digit) {
+  append<<<1, 1, 0, stream>>>((int *)digits, digit);
+}
 
 static int open_gate() {
   *gate = 1;

@@ -4,7 +4,9 @@
 
 static float *results;
 
-__global__ void sample_1d(cudaTextureObject_t texture, float x, float *out) { *out = tex1D<float>(texture, x); }
+__global__ void sample_1d(cudaTextureObject_t texture, float x, float *out) {
+  *out = tex1D<float>(texture, x);
+}
 __global__ void sample_2d(cudaTextureObject_t texture, float x, float y, float *out) {
   out[0] = tex2D<float>(texture, x, y);
   const float4 corners = tex2Dgather<float4>(texture, x, y);
@@ -57,12 +59,12 @@ static void address_modes() {
     int normalized;
     float x, expected;
   } cases[] = {
-      {cudaAddressModeClamp, point, 0, 1.9f, 20},    {cudaAddressModeClamp, point, 0, -7, 10},
-      {cudaAddressModeWrap, point, 0, 4, 40},        {cudaAddressModeWrap, point, 1, 1.3f, 20},
-      {cudaAddressModeWrap, point, 1, -0.1f, 40},    {cudaAddressModeMirror, point, 1, 1.3f, 30},
-      {cudaAddressModeMirror, point, 1, -0.3f, 20},  {cudaAddressModeBorder, point, 0, 4, 2},
+      {cudaAddressModeClamp, point, 0, 1.9f, 20},      {cudaAddressModeClamp, point, 0, -7, 10},
+      {cudaAddressModeWrap, point, 0, 4, 40},          {cudaAddressModeWrap, point, 1, 1.3f, 20},
+      {cudaAddressModeWrap, point, 1, -0.1f, 40},      {cudaAddressModeMirror, point, 1, 1.3f, 30},
+      {cudaAddressModeMirror, point, 1, -0.3f, 20},    {cudaAddressModeBorder, point, 0, 4, 2},
       {cudaAddressModeClamp, linear, 0, 1.25f, 17.5f}, {cudaAddressModeWrap, linear, 1, 0, 25},
-      {cudaAddressModeBorder, linear, 0, 0, 6},      {cudaAddressModeClamp, linear, 0, 0.8f, 10 + 10 * 77 / 256.f},
+      {cudaAddressModeBorder, linear, 0, 0, 6},        {cudaAddressModeClamp, linear, 0, 0.8f, 10 + 10 * 77 / 256.f},
   };
   const cudaResourceDesc line = array_of(4, 0, 0);
   for (const auto &c : cases) {

@@ -10,11 +10,13 @@
 #include <thread>
 
 __global__ void wait_for(volatile int *flag) {
-  while (!*flag) {}
+  while (!*flag) {
+  }
 }
 
 __global__ void locked_count(int *lock, volatile int *total) {
-  while (atomicCAS(lock, 0, 1)) {}
+  while (atomicCAS(lock, 0, 1)) {
+  }
   __threadfence();
   *total = *total + 1;
   __threadfence();
@@ -27,7 +29,8 @@ __global__ void chain(volatile int *values, int step) {
   unsigned neighbour = blockIdx.x + step;
   int value = 0;
   if (neighbour < gridDim.x)
-    while (!(value = values[neighbour])) {}
+    while (!(value = values[neighbour])) {
+    }
   values[blockIdx.x] = value + 1;
 }
 
@@ -36,7 +39,8 @@ __global__ void meet(int *arrivals, int rounds) {
     __syncthreads();
     if (threadIdx.x == 0) {
       atomicAdd(arrivals, 1);
-      while (atomicAdd(arrivals, 0) < round * (int)gridDim.x) {}
+      while (atomicAdd(arrivals, 0) < round * (int)gridDim.x) {
+      }
     }
   }
 }
