@@ -21,13 +21,13 @@ struct Scheduler {
   unsigned waiters;      // on `changed`
   unsigned waiting_host; // those of them that are the program's threads
   GHashTable *stalled;   // the ids of threads whose kernel is stalled
-  uint64_t moves;        // counts the times that a queued operation got somewhere
+  uint64_t moves;        // counts the times that work was submitted or got somewhere
 };
 
 // What a stream's thread knows about the stall of its kernel.
 typedef struct Stall {
   gulong nap_us;
-  uint64_t next_look_ns, moves;
+  uint64_t next_look_ns, moves, run_ns;
   unsigned looks;
 } Stall;
 
@@ -117,9 +117,10 @@ static bool is_deadlock(Scheduler *scheduler, Stall *stall) {
   if (now_ns < stall->next_look_ns) return false;
   stall->next_look_ns = now_ns + LOOK_NS;
   const bool still = scheduler->waiting_host && scheduler->moves == stall->moves;
-  const ThreadsState others = still ? threads_state(scheduler->stalled) : THREADS_MAY_ACT;
+  const uint64_t last_run_ns = stall->run_ns;
+  const ThreadsState others = still ? threads_state(scheduler->stalled, &stall->run_ns) : THREADS_MAY_ACT;
   stall->moves = scheduler->moves;
-  stall->looks = others == THREADS_MAY_ACT ? 0 : stall->looks + 1;
+  stall->looks = others == THREADS_MAY_ACT || stall->run_ns != last_run_ns ? 0 : stall->looks + 1;
   return stall->looks >= (others == THREADS_BLOCKED ? LOOKS : LOOKS_WITHOUT_PROC);
 }
 
@@ -179,6 +180,7 @@ static bool run_in_caller(Scheduler *scheduler, Stream *stream, Operation operat
 bool scheduler_submit(Scheduler *scheduler, Stream *stream, const Operation *operation) {
   bool done = false;
   g_mutex_lock(&scheduler->lock);
+  scheduler->moves++;
   order_after_others(scheduler, stream);
   if (stream->busy) {
     enqueue(stream, operation);

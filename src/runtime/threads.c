@@ -65,7 +65,14 @@ static ThreadsState thread_state(const char *id) {
   return waits_for_ever ? THREADS_BLOCKED : THREADS_MAY_ACT;
 }
 
-ThreadsState threads_state(GHashTable *ignored) {
+static uint64_t thread_run_ns(const char *id) {
+  g_autofree char *path = g_strdup_printf("/proc/self/task/%s/schedstat", id);
+  g_auto(GStrv) words = read_words(path);
+  return words && words[0] ? g_ascii_strtoull(words[0], NULL, 10) : 0;
+}
+
+ThreadsState threads_state(GHashTable *ignored, uint64_t *run_ns) {
+  *run_ns = 0;
   g_autoptr(GDir) tasks = g_dir_open("/proc/self/task", 0, NULL);
   if (!tasks) return THREADS_UNKNOWN;
   ThreadsState all = THREADS_BLOCKED;
@@ -73,6 +80,7 @@ ThreadsState threads_state(GHashTable *ignored) {
     if (g_hash_table_contains(ignored, GINT_TO_POINTER(g_ascii_strtoll(id, NULL, 10)))) continue;
     ThreadsState state = thread_state(id);
     if (state != THREADS_BLOCKED) all = state;
+    *run_ns += thread_run_ns(id);
   }
   return all;
 }

@@ -16,5 +16,7 @@ bool threads_start(const char *name, void *(*run)(void *), void *data);
 
 typedef enum ThreadsState { THREADS_MAY_ACT, THREADS_BLOCKED, THREADS_UNKNOWN } ThreadsState;
 
-// THREADS_BLOCKED if each thread whose id is not in the set `ignored` sleeps until another thread wakes it.
-ThreadsState threads_state(GHashTable *ignored);
+// THREADS_BLOCKED if each thread whose id is not in the set `ignored` sleeps until another thread wakes it. They are
+// not all seen at one instant, so `run_ns` gets the time that they have run, which stands still only if they truly
+// sleep.
+ThreadsState threads_state(GHashTable *ignored, uint64_t *run_ns);

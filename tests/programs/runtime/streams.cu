@@ -93,14 +93,18 @@ static void freed_by_others() {
   CHECK_OK(cudaMemcpyAsync((void *)gate, &one, 4, cudaMemcpyHostToDevice, second));
   CHECK_OK(cudaStreamSynchronize(first));
 
-  // A thread that sleeps for longer than it takes to declare a deadlock can still act.
-  close_gate(first);
-  std::thread sleeper([] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(500));
-    *gate = 1;
-  });
-  CHECK_OK(cudaStreamSynchronize(first));
-  sleeper.join();
+  // For longer than it takes to declare a deadlock, another thread sleeps, or keeps queueing for the runtime's locks.
+  for (bool sleeps : {true, false}) {
+    close_gate(first);
+    std::thread other([=] {
+      const auto end = std::chrono::steady_clock::now() + std::chrono::milliseconds(500);
+      if (sleeps) std::this_thread::sleep_until(end);
+      while (std::chrono::steady_clock::now() < end) cudaStreamQuery(second);
+      *gate = 1;
+    });
+    CHECK_OK(cudaStreamSynchronize(first));
+    other.join();
+  }
 }
 
 static void queued_work_keeps_its_arguments() {
