@@ -60,6 +60,18 @@ void write_load(Generator *generator, Scope *scope) {
   line(generator, scope, "see(h, %s[%s]);", array, input_index(generator, scope, LEVEL_LANE).text);
 }
 
+// Looks at one value in several ways, each of which shows another mistake about its pattern.
+void write_pattern_uses(Generator *generator, Scope *scope) {
+  Expression value = scope->variables[pick(generator, scope->variable_count)].value;
+  if (value.level != LEVEL_LANE || one_in(generator, 3)) value = patterned(generator, scope);
+  const char *array = input_array(generator, pick_element(generator).name);
+  line(generator, scope, "see(h, within(%s, %s));", array, value.text);
+  for (int i = 0; i < 3; i++) {
+    if (one_in(generator, 3)) value = bend(generator, scope, value, LEVEL_LANE);
+    line(generator, scope, "see(h, %s);", bend(generator, scope, value, LEVEL_LANE).text);
+  }
+}
+
 void write_store(Generator *generator, Scope *scope) {
   const Element element = pick_element(generator);
   const char *value = one_in(generator, 2) ? "h" : expression(generator, scope, pick(generator, 3)).text;

@@ -192,17 +192,16 @@ static Expression loaded(Generator *generator, Expression index) {
   return whole_range(text(generator, "%s[%s]", array, index.text), type, index.level);
 }
 
-static Expression compound(Generator *generator, const Scope *scope, Level level, int depth) {
-  if (depth == 0) return leaf(generator, scope, level);
-  const Expression left = compound(generator, scope, level, depth - 1);
-  const int choice = pick(generator, 20);
+Expression bend(Generator *generator, const Scope *scope, Expression left, Level level) {
+  const int choice = generator->pattern && one_in(generator, 2) ? 13 + pick(generator, 5) : pick(generator, 20);
   if (choice < 5) {
-    const Expression right = compound(generator, scope, pick(generator, (int)level + 1), pick(generator, depth));
+    const Expression right = compound(generator, scope, pick(generator, (int)level + 1), pick(generator, 3));
     return arithmetic(generator, left, *pick_word(generator, "+ + + - - *"), right);
   }
   if (choice < 7) return arithmetic(generator, left, '+', constant(generator));
   if (choice < 9) return arithmetic(generator, left, '*', pick_number(generator, "-1 -2 2 2 3 4 5 8 16 17 32 64 256"));
-  if (choice < 10) return arithmetic(generator, constant(generator), '-', left);
+  if (choice < 10)
+    return arithmetic(generator, one_in(generator, 2) ? number(generator, -1) : constant(generator), '-', left);
   if (choice < 13) return convert(generator, left, pick(generator, INTEGER_COUNT));
   if (choice < 14) return with_constant(generator, left, '>', pick(generator, 7));
   if (choice < 18) {
@@ -213,7 +212,46 @@ static Expression compound(Generator *generator, const Scope *scope, Level level
   return choice < 19 ? of_two(generator, scope, left, level) : loaded(generator, left);
 }
 
+static Expression compound(Generator *generator, const Scope *scope, Level level, int depth) {
+  return depth ? bend(generator, scope, compound(generator, scope, level, depth - 1), level)
+               : leaf(generator, scope, level);
+}
+
+// A multiple of a power of two, or nearly, that is the same along a row of the block.
+static Expression row_start(Generator *generator, const Scope *scope) {
+  Expression start = coordinate(generator, pick(generator, 2));
+  if (one_in(generator, 3))
+    start = arithmetic(generator, start, '*', (Expression){"threadIdx.y", U32, LEVEL_LANE, 0, generator->block[1] - 1});
+  start = arithmetic(generator, start, '*', pick_number(generator, "1 8 16 32 32 64 64 128 512"));
+  return one_in(generator, 3) ? bend(generator, scope, start, LEVEL_BLOCK) : start;
+}
+
+// Wraps at 32 bits within some warp, and is then moved so that the lanes on one side of the wrap index the input.
+static Expression wrapping(Generator *generator) {
+  static const char *const forms[] = {"i64(u32(%s + d.edges[4]))", "(i64(u32(%s + d.edges[4])) - (1LL << 32))",
+                                      "(i64(i32(%s + d.edges[3])) + (1LL << 31))",
+                                      "(i64(i32(%s + d.edges[5])) - (1LL << 31))"};
+  g_auto(GStrv) parts = g_strsplit(forms[pick(generator, G_N_ELEMENTS(forms))], "%s", 2);
+  return (Expression){text(generator, "%s%s%s", parts[0], generator->pattern, parts[1]), I64, LEVEL_LANE, -0x1p32,
+                      0x1p32};
+}
+
+Expression patterned(Generator *generator, const Scope *scope) {
+  if (one_in(generator, 4)) return wrapping(generator);
+  if (!one_in(generator, 4))
+    return arithmetic(generator, (Expression){generator->pattern, I32, LEVEL_LANE, 0, 1024}, '+',
+                      row_start(generator, scope));
+  const Expression row = arithmetic(generator, coordinate(generator, LEVEL_WARP), '+',
+                                    (Expression){"threadIdx.y", U32, LEVEL_LANE, 0, 64});
+  const Expression yes = patterned(generator, scope), no = patterned(generator, scope);
+  const Integer type = MAX(yes.type, no.type);
+  return whole_range(text(generator, "(%s %% 3 ? %s : %s)", row.text, convert(generator, yes, type).text,
+                          convert(generator, no, type).text),
+                     type, LEVEL_LANE);
+}
+
 Expression expression(Generator *generator, const Scope *scope, Level level) {
+  if (generator->pattern && level == LEVEL_LANE && !one_in(generator, 4)) return patterned(generator, scope);
   return compound(generator, scope, level, 1 + pick(generator, 4));
 }
 

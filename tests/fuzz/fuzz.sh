@@ -12,7 +12,7 @@ export GPUTWIN_CACHE_DIR
 trap 'rm -rf "$GPUTWIN_CACHE_DIR"' EXIT
 
 variants=('--tier auto' '--tier general')
-grep -qw avx2 /proc/cpuinfo && variants+=('--cpu haswell')
+grep -qsw avx2 /proc/cpuinfo && variants+=('--cpu haswell')
 failures=0
 for ((seed = first; seed <= last; seed++)); do
   language=cuda gpu=h100 program=$build/fuzz/seed$seed.cu

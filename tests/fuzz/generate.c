@@ -29,7 +29,7 @@ static void write_function(Generator *generator) {
                  .jump_count = 1,
                  .depth = 1,
                  .loops = 1,
-                 .recurse = one_in(generator, 2) ? name : NULL};
+                 .recurse = one_in(generator, 3) ? NULL : name};
   g_string_append_printf(generator->code, "FUNCTION u32 %s(const Data &d, int depth, u32 h, u32 *outer) {\n", name);
   line(generator, &scope, "*outer += h;");
   open_function(generator, &scope);
@@ -69,7 +69,10 @@ static void write_case(GString *code, GString *cases, guint32 seed, int kernel, 
   generator.out_bytes = 16 * generator.threads * generator.blocks; // after each thread's result
   generator.uses_warps = one_in(&generator, 3);
   generator.uses_goto = one_in(&generator, 10);
-  for (int count = one_in(&generator, 5) ? 1 + pick(&generator, 2) : 0; count > 0; count--) write_function(&generator);
+  if (one_in(&generator, 3))
+    generator.pattern = pick_word(&generator, "THREAD GLOBAL LANE i32(threadIdx.x) i32(threadIdx.x)");
+  for (int count = !generator.pattern && one_in(&generator, 4) ? 1 + pick(&generator, 2) : 0; count > 0; count--)
+    write_function(&generator);
   write_kernel(&generator, lockstep);
   g_string_append_printf(cases, "    {\"k%d\", k%d, {%d, %d}, {%d, %d, %d}, %u, %d},\n", kernel, kernel,
                          generator.grid[0], generator.grid[1], block[0], block[1], block[2], generator.out_bytes,

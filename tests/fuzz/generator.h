@@ -62,6 +62,9 @@ typedef struct Generator {
   int functions;      // that may be called
   unsigned out_bytes; // given to stores so far
   bool uses_warps, uses_goto;
+  // If set, most values are this thread index plus something simple. Values of one pattern keep it through branches and
+  // loops, where the engine reasons about alignment and wrapping; among random ones such meetings are too rare.
+  const char *pattern;
 } Generator;
 
 // expressions.c
@@ -79,7 +82,9 @@ Expression arithmetic(Generator *generator, Expression left, char operation, Exp
 Expression expression(Generator *generator, const Scope *scope, Level level);
 Expression condition(Generator *generator, const Scope *scope, Level level);
 Expression below(Generator *generator, const Scope *scope, Level level, int limit); // in [0, limit)
+Expression patterned(Generator *generator, const Scope *scope);
 Expression input_index(Generator *generator, const Scope *scope, Level level);
+Expression bend(Generator *generator, const Scope *scope, Expression value, Level level); // by one more operation
 const char *input_array(Generator *generator, const char *element);
 
 // statements.c
@@ -89,6 +94,7 @@ void write_statements(Generator *generator, Scope scope, int count);
 
 // accesses.c
 void write_load(Generator *generator, Scope *scope);
+void write_pattern_uses(Generator *generator, Scope *scope);
 void write_store(Generator *generator, Scope *scope);
 void write_walk(Generator *generator, Scope *scope);
 void write_atomic(Generator *generator, Scope *scope);

@@ -22,7 +22,7 @@ static const char *new_name(Generator *generator, const char *stem) {
 }
 
 static Level pick_level(Generator *generator) {
-  return one_in(generator, 2) ? LEVEL_LANE : one_in(generator, 3) ? LEVEL_WARP : LEVEL_BLOCK;
+  return one_in(generator, generator->pattern ? 6 : 2) ? LEVEL_LANE : one_in(generator, 3) ? LEVEL_WARP : LEVEL_BLOCK;
 }
 
 static void add_variable(Scope *scope, Expression value, bool assignable) {
@@ -53,9 +53,9 @@ static void write_body(Generator *generator, const Scope *inner) {
 void declare(Generator *generator, Scope *scope) {
   const char *name = new_name(generator, "v");
   const bool assignable = one_in(generator, 2);
-  const Level level = pick_level(generator);
+  const Level level = generator->pattern && assignable ? LEVEL_LANE : pick_level(generator);
   Expression value = expression(generator, scope, level);
-  if (assignable) value = whole_range(value.text, pick_type(generator), level);
+  if (assignable) value = whole_range(value.text, generator->pattern ? value.type : pick_type(generator), level);
   line(generator, scope, "%s %s = %s;", type_name(value.type), name, value.text);
   value.text = name;
   add_variable(scope, value, assignable);
@@ -236,7 +236,8 @@ static void write_statement(Generator *generator, Scope *scope) {
   } kinds[] = {
       {declare, 4},
       {write_sighting, 5},
-      {write_assignment, 7},
+      {write_assignment, generator->pattern ? 30 : 7},
+      {write_pattern_uses, generator->pattern ? 25 : 0},
       {write_load, 5},
       {write_store, 5},
       {write_walk, 1},
@@ -244,12 +245,12 @@ static void write_statement(Generator *generator, Scope *scope) {
       {write_private_access, scope->has_array * 4},
       {write_shared_access, scope->has_shared * 3},
       {write_jump, 2 * MIN(scope->jump_count, 4)},
-      {write_if, nests * 8},
+      {write_if, nests * (generator->pattern ? 20 : 8)},
       {write_switch, nests * 2},
       {write_loop, loops * 7},
       {write_skippable, nests * 2},
       {write_tangle, (loops && generator->uses_goto) * 4},
-      {write_call, scope->recurse ? 10 : (generator->functions && scope->loops < 2) * 5},
+      {write_call, scope->recurse ? 10 : (generator->functions && scope->loops < 2) * 14},
       {write_warp_operation, (generator->uses_warps && scope->company.members) * 8},
       {write_exchange, (scope->has_shared && scope->company.level == LEVEL_BLOCK) * 14},
   };
@@ -266,5 +267,7 @@ void write_statements(Generator *generator, Scope scope, int count) {
     generator->budget--;
     write_statement(generator, &scope);
   }
+  if (generator->pattern && scope.depth == 1)
+    for (int i = 0; i < 3; i++) write_pattern_uses(generator, &scope);
   line(generator, &scope, "see(h, %s);", scope.variables[pick(generator, scope.variable_count)].value.text);
 }

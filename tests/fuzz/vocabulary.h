@@ -33,7 +33,7 @@ template <typename T> FUNCTION void update(T &place, u64 value) {
 }
 
 template <typename T, typename Index> FUNCTION T within(const T *array, Index index) {
-  return u64(index) + REACH < 2 * REACH && (Index(-1) < 0 || index < REACH) ? array[index] : T(3);
+  return u64(index) + REACH < 2 * REACH && (Index(-1) < 0 || index < REACH) ? array[index] : T();
 }
 
 template <typename T> FUNCTION T quotient(T a, T b) {
