@@ -84,7 +84,7 @@ Expression condition(Generator *generator, const Scope *scope, Level level);
 Expression below(Generator *generator, const Scope *scope, Level level, int limit); // in [0, limit)
 Expression patterned(Generator *generator, const Scope *scope);
 Expression input_index(Generator *generator, const Scope *scope, Level level);
-Expression bend(Generator *generator, const Scope *scope, Expression value, Level level); // by one more operation
+Expression bend(Generator *generator, const Scope *scope, Expression left, Level level); // by one more operation
 const char *input_array(Generator *generator, const char *element);
 
 // statements.c
