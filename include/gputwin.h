@@ -18,6 +18,7 @@
 #include "record/record.h"
 #include "report/check_report.h"
 #include "report/devices.h"
+#include "report/launch_report.h"
 #include "report/measure_report.h"
 #include "report/report.h"
 #include "report/roofline.h"

@@ -10,6 +10,7 @@
 
 typedef struct RunOptions {
   char *gpu, *devices, *timeout, *threads, *tier, *cpu, *dump, *dump_directory, *cccl;
+  char **launches, *seed, *save_directory;
   gboolean no_cache, summary, verbose;
 } RunOptions;
 
@@ -17,6 +18,9 @@ static void run_options_clear(RunOptions *options) {
   char *values[] = {options->gpu, options->devices, options->timeout,        options->threads, options->tier,
                     options->cpu, options->dump,    options->dump_directory, options->cccl};
   for (size_t i = 0; i < G_N_ELEMENTS(values); i++) g_free(values[i]);
+  g_strfreev(options->launches);
+  g_free(options->seed);
+  g_free(options->save_directory);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RunOptions, run_options_clear)
 
@@ -36,6 +40,10 @@ static bool parse_options(const CliRunner *runner, int argc, char **argv, RunOpt
       {"gpu", 0, 0, G_OPTION_ARG_FILENAME, &options->gpu, "The device (default: h100, or mi300x for HIP)",
        "NAME|FILE.json"},
       {"devices", 0, 0, G_OPTION_ARG_FILENAME, &options->devices, "Let the program see N of them (default: 1)", "N"},
+      {"launch", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->launches,
+       "Launch a kernel, as in 'add<<<4, 256>>>(random(1024), 1024)'; may repeat", "LINE"},
+      {"seed", 0, 0, G_OPTION_ARG_FILENAME, &options->seed, "The seed of a launch's random() (default: 0)", "N"},
+      {"save", 0, 0, G_OPTION_ARG_FILENAME, &options->save_directory, "Write a launch's buffers to DIR/NAME.npy", "DIR"},
       {"timeout", 0, 0, G_OPTION_ARG_FILENAME, &options->timeout, "Stop the program after this long", "SECONDS"},
       {"threads", 0, 0, G_OPTION_ARG_FILENAME, &options->threads, "Run blocks on N threads (default: all cores)", "N"},
       {"summary", 0, 0, G_OPTION_ARG_NONE, &options->summary, "List the kernels on standard error at the end", NULL},
@@ -86,6 +94,12 @@ static void show_log(void *context, const char *log) {
   fputs(log, stderr);
 }
 
+static void show_plan(void *context, const LaunchPlan *plan) {
+  (void)context;
+  g_autofree char *text = launch_report_inference(plan);
+  fputs(text, stderr);
+}
+
 // On the line below the cursor, which stays where it is, so that a line the program has begun survives.
 static void show_progress(void *context, const RecordKernel *kernel, double seconds) {
   (void)context;
@@ -130,8 +144,11 @@ static int run(const CliRunner *runner, Job *job, const RunOptions *options, con
   if (options->timeout && !cli_parse_positive("--timeout", options->timeout, &job->timeout_s, error))
     return ERROR_INPUT;
   job->output_to_errors = arguments->format != CLI_FORMAT_TEXT && !arguments->report_path;
-  job->observer.show_log = show_log;
-  if (cli_has_terminal()) job->observer = (JobObserver){show_log, show_progress, hide_progress, NULL};
+  job->launch = (LaunchOptions){(const char *const *)options->launches, .save_directory = options->save_directory};
+  if (options->seed && !g_ascii_string_to_unsigned(options->seed, 10, 0, G_MAXINT64, &job->launch.seed, NULL))
+    return error_set(error, ERROR_INPUT, "--seed needs a whole number from 0 to 2^63 - 1, not '%s'", options->seed);
+  job->observer = (JobObserver){.show_log = show_log, .show_plan = show_plan};
+  if (cli_has_terminal()) job->observer = (JobObserver){show_log, show_progress, hide_progress, show_plan, NULL};
   process_catch_interruptions();
   g_autoptr(JobResult) result = job_run(job, error);
   if (!result) return ERROR_INPUT;
@@ -182,6 +199,8 @@ static int conclude(G_GNUC_UNUSED void *context, const CliArguments *arguments, 
                     GError **error) {
   g_autofree char *cause = run_report_cause(result), *text = run_report_text(result);
   if (cause) fprintf(stderr, "gputwin: %s\n", cause);
+  g_autofree char *buffers = launch_report_buffers(result->plan);
+  if (arguments->format == CLI_FORMAT_TEXT) fputs(buffers, stdout);
   g_autoptr(json_t) report = arguments->format == CLI_FORMAT_JSON ? run_report_json(result) : NULL;
   const bool written = report ? cli_write_json(arguments, report, error)
                               : !arguments->report_path || cli_write_text(arguments, text, error);

@@ -43,6 +43,7 @@ bool language_parse(const char *name, Language *language, GError **error) {
 static void input_clear(void *data) {
   BuildInput *input = data;
   g_free(input->text);
+  g_free(input->epilogue);
   g_bytes_unref(input->object);
   if (input->dependencies) g_ptr_array_unref(input->dependencies);
 }

@@ -23,6 +23,7 @@ typedef struct BuildInput {
   char *text; // a path, or a linker option
   Language language;
   bool language_given; // by -x, and not by the file's name
+  char *epilogue;      // code to compile after the last line of a CUDA or HIP source; may be NULL
   // Of a source, after build_compile():
   GBytes *object;
   GPtrArray *dependencies; // the source and every header that it read
@@ -71,7 +72,10 @@ bool build_prepare(Build *build, const char *gpu, GError **error);
 // Turns on what a Makefile would have asked for: OpenMP, and device code that spans files.
 void build_infer_options(Build *build);
 
+// May be called again, after a change to the options or to an epilogue.
 bool build_compile(Build *build, GError **error);
+// The device bitcode inside a compiled source's object; NULL if it has none.
+GBytes *build_device_code(const BuildInput *source);
 // Appends the source to `text`, as the host pass sees it after preprocessing.
 bool build_preprocess(Build *build, const BuildInput *source, GString *text, GError **error);
 bool build_link(Build *build, const char *output, GError **error);

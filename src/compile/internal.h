@@ -105,6 +105,8 @@ typedef struct Repairs Repairs;
 Repairs *repairs_new(void);
 void repairs_free(Repairs *repairs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Repairs, repairs_free)
+// Adds text at the end of a file.
+bool repairs_append(Repairs *repairs, const char *path, const char *text, GError **error);
 // Makes the edits that clang's errors call for, and returns whether there were any.
 bool repairs_advance(Repairs *repairs, const char *log);
 // Writes the edited copies into `directory`, and adds the options that make clang read them.

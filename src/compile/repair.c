@@ -187,6 +187,18 @@ static void find_edits(Repairs *repairs, const char *log) {
   }
 }
 
+bool repairs_append(Repairs *repairs, const char *path, const char *text, GError **error) {
+  if (strchr(path, ';')) return error_set(error, ERROR_UNSUPPORTED, "%s needs a path without a semicolon", path);
+  g_autoptr(GBytes) contents = file_read(path, error);
+  if (!contents) return false;
+  GString *whole = g_string_new_len(g_bytes_get_data(contents, NULL), (gssize)g_bytes_get_size(contents));
+  char *key = g_strdup(path);
+  g_string_append_printf(whole, "\n\n%s", text); // the file may end in a backslash
+  g_hash_table_insert(repairs->texts, key, whole);
+  g_hash_table_add(repairs->edited, key);
+  return true;
+}
+
 static int last_first(const void *left, const void *right) {
   size_t a = ((const Edit *)left)->place.offset, b = ((const Edit *)right)->place.offset;
   return (a < b) - (a > b);

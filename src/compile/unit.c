@@ -86,6 +86,10 @@ static bool run_both_passes(const Unit *unit, GError **error) {
 static bool run_with_repairs(Unit *unit, GError **error) {
   g_autoptr(Repairs) repairs = repairs_new();
   g_autoptr(GPtrArray) options = words_new();
+  const BuildInput *source = unit->source;
+  if (source->epilogue && !(repairs_append(repairs, source->text, source->epilogue, error) &&
+                            repairs_write(repairs, unit->scratch, options, error)))
+    return false;
   unit->repair_options = options;
   g_autoptr(GError) cause = NULL;
   while (!run_both_passes(unit, &cause) && unit->source->language == LANGUAGE_CUDA && cause->code == ERROR_INPUT &&
@@ -136,6 +140,7 @@ static char *unit_key(const Unit *unit) {
   // So that going back to an earlier version of the file finds its entry still there.
   g_autoptr(GBytes) text = file_read(unit->source->text, NULL);
   if (text) key_add_bytes(key, text);
+  if (unit->source->epilogue) key_add_text(key, unit->source->epilogue);
   return g_strdup(g_checksum_get_string(key));
 }
 
@@ -176,6 +181,8 @@ static void recognise_refusal(const Unit *unit, GError **error) {
 
 bool compile_source(const Build *build, BuildInput *source, GString *log, GError **error) {
   if (process_interruption()) return error_set(error, ERROR_UNSUPPORTED, "interrupted while compiling");
+  g_clear_pointer(&source->object, g_bytes_unref);
+  g_clear_pointer(&source->dependencies, g_ptr_array_unref);
   g_autoptr(GPtrArray) host = pass_command(build, source, PASS_HOST, error);
   if (!host) return false;
   g_autoptr(GPtrArray) device =
@@ -194,4 +201,19 @@ bool compile_source(const Build *build, BuildInput *source, GString *log, GError
   }
   if (key) store(&unit, key, started_ns);
   return true;
+}
+
+GBytes *build_device_code(const BuildInput *source) {
+  static const char BITCODE_MAGIC[] = "BC\xC0\xDE";
+  gsize size = 0;
+  const char *object = source->object ? g_bytes_get_data(source->object, &size) : "";
+  guint64 length = 0;
+  const gsize header = strlen(BUNDLE_MAGIC) + sizeof length;
+  for (const char *at = object; (at = memmem(at, size - (gsize)(at - object), BUNDLE_MAGIC, strlen(BUNDLE_MAGIC))); at++) {
+    const gsize start = (gsize)(at - object) + header;
+    if (start + strlen(BITCODE_MAGIC) > size || memcmp(at + header, BITCODE_MAGIC, strlen(BITCODE_MAGIC)) != 0) continue;
+    memcpy(&length, at + strlen(BUNDLE_MAGIC), sizeof length);
+    if (GUINT64_FROM_LE(length) <= size - start) return g_bytes_new_from_bytes(source->object, start, GUINT64_FROM_LE(length));
+  }
+  return NULL;
 }

@@ -89,11 +89,25 @@ static char *program_name(const Build *build) {
   return name;
 }
 
-static bool build_program(const Job *job, const char *output, GError **error) {
+// `*plan` is set if the sources turn out to be bare kernels.
+static bool compile_and_link(const Job *job, const char *output, LaunchPlan **plan, GError **error) {
+  Build *build = job->build;
+  if (!launch_compile(build, &job->launch, false, plan, error)) return false;
+  g_autoptr(GError) cause = NULL;
+  if (build_link(build, output, &cause)) return true;
+  if (*plan || !strstr(build->log->str, "undefined symbol: main\n")) {
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+  }
+  g_string_truncate(build->log, 0);
+  return launch_compile(build, &job->launch, true, plan, error) && build_link(build, output, error);
+}
+
+static bool build_program(const Job *job, const char *output, LaunchPlan **plan, GError **error) {
   Build *build = job->build;
   if (!build_prepare(build, job->settings->gpu, error)) return false;
   build_infer_options(build);
-  bool built = build_compile(build, error) && build_link(build, output, error);
+  bool built = compile_and_link(job, output, plan, error);
   if (build->log->len && job->observer.show_log) job->observer.show_log(job->observer.context, build->log->str);
   return built;
 }
@@ -114,7 +128,7 @@ JobResult *job_run(const Job *job, GError **error) {
   if (job->build) {
     double started_s = now_s();
     program = g_build_filename(scratch, "program", NULL);
-    if (!build_program(job, program, error)) return NULL;
+    if (!build_program(job, program, &result->plan, error)) return NULL;
     result->build_s = now_s() - started_s;
     result->gpu = g_strdup(job->build->device->id);
     if (!settings.gpu) settings.gpu = result->gpu;
@@ -123,6 +137,8 @@ JobResult *job_run(const Job *job, GError **error) {
     return NULL;
   }
   words_add_all(command, job->arguments);
+  if (!launch_complete_command(result->plan, &job->launch, scratch, command, error)) return NULL;
+  if (result->plan && job->observer.show_plan) job->observer.show_plan(job->observer.context, result->plan);
 
   g_autofree char *record_directory = g_build_filename(scratch, "record", NULL);
   settings.record_directory = record_directory;
@@ -133,6 +149,7 @@ JobResult *job_run(const Job *job, GError **error) {
   result->record = record_open(record_directory);
   result->timeout_s = job->timeout_s;
   supervise(job, &process, result);
+  if (result->plan) launch_read_buffers(result->plan, scratch);
   return g_steal_pointer(&result);
 }
 
@@ -140,5 +157,6 @@ void job_result_free(JobResult *result) {
   if (!result) return;
   g_free(result->gpu);
   record_free(result->record);
+  launch_plan_free(result->plan);
   g_free(result);
 }

@@ -4,6 +4,7 @@
 #include "base/settings.h"
 #include "compile/build.h"
 #include "job/result.h"
+#include "launch/launch.h"
 
 // What a job tells its caller on the way. Any function may be NULL.
 typedef struct JobObserver {
@@ -11,6 +12,7 @@ typedef struct JobObserver {
   // A launch has been running for a while. The program waits at the launch's end until hide_progress has returned.
   void (*show_progress)(void *context, const RecordKernel *kernel, double seconds);
   void (*hide_progress)(void *context);
+  void (*show_plan)(void *context, const LaunchPlan *plan); // before bare kernels run
   void *context;
 } JobObserver;
 
@@ -18,6 +20,7 @@ typedef struct Job {
   Build *build;                 // NULL when `arguments` is a whole command
   const char *const *arguments; // ends with NULL
   const Settings *settings;
+  LaunchOptions launch;
   double timeout_s;      // for the run, not the build; 0 for none
   bool output_to_errors; // the program's standard output goes to standard error
   JobObserver observer;

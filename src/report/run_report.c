@@ -1,5 +1,7 @@
 #include "report/run_report.h"
 
+#include "report/launch_report.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -89,6 +91,7 @@ json_t *run_report_json(const JobResult *result) {
                                            "exit_status", result->exit_status, "cause", report_json_string(cause),
                                            "measured_on_cpu", "build_s", to_microsecond(result->build_s), "run_s",
                                            to_microsecond(result->run_s), "kernels", kernels, "events", events));
+  json_object_set_new(report, "launch", launch_report_json(result->plan));
   return report;
 }
 
@@ -117,6 +120,7 @@ char *run_report_text(const JobResult *result) {
   g_string_append_printf(text, "Exit status %d%s%s.\n", result->exit_status, cause ? ": " : "", cause ? cause : "");
   g_string_append_printf(text, "Measured on this CPU, not on %s: %.2f s to build, %.2f s to run.\n",
                          result->gpu ? result->gpu : "a GPU", result->build_s, result->run_s);
+  if (result->plan && result->plan->inferred) g_string_append(text, "The launches were inferred.\n");
   append_kernels(text, result->record);
   unsigned count = 0;
   const RecordEvent *events = record_events(result->record, &count);
