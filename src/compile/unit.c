@@ -209,11 +209,14 @@ GBytes *build_device_code(const BuildInput *source) {
   const char *object = source->object ? g_bytes_get_data(source->object, &size) : "";
   guint64 length = 0;
   const gsize header = strlen(BUNDLE_MAGIC) + sizeof length;
-  for (const char *at = object; (at = memmem(at, size - (gsize)(at - object), BUNDLE_MAGIC, strlen(BUNDLE_MAGIC))); at++) {
+  for (const char *at = object; (at = memmem(at, size - (gsize)(at - object), BUNDLE_MAGIC, strlen(BUNDLE_MAGIC)));
+       at++) {
     const gsize start = (gsize)(at - object) + header;
-    if (start + strlen(BITCODE_MAGIC) > size || memcmp(at + header, BITCODE_MAGIC, strlen(BITCODE_MAGIC)) != 0) continue;
+    if (start + strlen(BITCODE_MAGIC) > size || memcmp(at + header, BITCODE_MAGIC, strlen(BITCODE_MAGIC)) != 0)
+      continue;
     memcpy(&length, at + strlen(BUNDLE_MAGIC), sizeof length);
-    if (GUINT64_FROM_LE(length) <= size - start) return g_bytes_new_from_bytes(source->object, start, GUINT64_FROM_LE(length));
+    if (GUINT64_FROM_LE(length) <= size - start)
+      return g_bytes_new_from_bytes(source->object, start, GUINT64_FROM_LE(length));
   }
   return NULL;
 }

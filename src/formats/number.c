@@ -32,7 +32,8 @@ const char *number_type_name(NumberType type) {
 static double widen(Narrow format, unsigned bits) {
   const int exponent = (int)(bits & 0x7fff) >> format.fraction_bits;
   const unsigned one = 1U << format.fraction_bits, fraction = bits & (one - 1);
-  double size = ldexp(exponent ? one + fraction : fraction, (exponent ? exponent : 1) - format.bias - format.fraction_bits);
+  double size =
+      ldexp(exponent ? one + fraction : fraction, (exponent ? exponent : 1) - format.bias - format.fraction_bits);
   if (exponent == 2 * format.bias + 1) size = fraction ? NAN : INFINITY;
   return bits & 0x8000 ? -size : size;
 }

@@ -1,5 +1,7 @@
 #include "job/check_result.h"
 
+#include "job/guesses.h"
+
 #include <string.h>
 
 enum { STATUS_ERRORS = 1 };
@@ -18,17 +20,31 @@ static const char *place_party(CheckResult *result, FindingParty *party) {
   return source_lines_get(result->sources, party->file, party->line);
 }
 
+static bool is_doubtful(const CheckResult *result, const Finding *finding) {
+  return guesses_may_explain(result->run->plan, finding);
+}
+
+static Severity severity_of(const CheckResult *result, const Finding *finding) {
+  return is_doubtful(result, finding) ? MIN(finding->severity, SEVERITY_WARNING) : finding->severity;
+}
+
 static void add_entry(CheckResult *result, const Finding *finding, const Suppressions *suppressions) {
   CheckEntry entry = {.finding = *finding};
   entry.finding.message = shorten(result, finding->message);
   entry.finding.advice = shorten(result, finding->advice);
+  entry.finding.severity = severity_of(result, finding);
+  if ((entry.from_guess = is_doubtful(result, finding))) {
+    g_autofree char *message = g_strconcat("perhaps only under the inferred launch: ", entry.finding.message, NULL);
+    entry.finding.message = g_string_chunk_insert(result->strings, message);
+    entry.finding.advice = "give the launch that the kernel is meant for, with --launch or a // launch: comment";
+  }
   entry.source = place_party(result, &entry.finding.party);
   entry.other_source = place_party(result, &entry.finding.other);
   g_autofree char *origin = suppressions_find_comment(result->sources, &entry.finding);
   entry.by_comment = origin;
   if (!origin && suppressions) origin = suppressions_find_rule(suppressions, &entry.finding);
   entry.suppressed_by = shorten(result, origin);
-  ++*(origin ? &result->suppressed_count : &result->counts[finding->severity]);
+  ++*(origin ? &result->suppressed_count : &result->counts[entry.finding.severity]);
   g_array_append_val(result->entries, entry);
 }
 
@@ -48,6 +64,8 @@ static int exit_status(const CheckResult *result) {
   if (stop && stop->kind == RECORD_INTERNAL) return ERROR_INTERNAL;
   if (result->counts[SEVERITY_ERROR]) return STATUS_ERRORS;
   if (run->ending == JOB_TIMED_OUT || (stop && stop->kind == RECORD_REFUSAL)) return ERROR_UNSUPPORTED;
+  if (run->plan && run->plan->inferred && run->exit_status) return ERROR_UNSUPPORTED;
+  if (run->plan && run->exit_status && !stop) return run->exit_status;
   if (run->ending == JOB_SIGNALLED) return STATUS_ERRORS;
   if (!result->launches) return ERROR_INPUT;
   return stop ? STATUS_ERRORS : 0;
@@ -67,7 +85,8 @@ CheckResult *check_result_new(const JobResult *run, const Suppressions *suppress
   const Finding *findings = record_findings(run->record, &count);
   for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
     for (unsigned i = 0; i < count; i++)
-      if ((int)findings[i].severity == severity && findings[i].count) add_entry(result, &findings[i], suppressions);
+      if ((int)severity_of(result, &findings[i]) == severity && findings[i].count)
+        add_entry(result, &findings[i], suppressions);
   result->exit_status = exit_status(result);
   result->verdict = result->exit_status ? CHECK_INCOMPLETE : CHECK_PASSED;
   if (result->counts[SEVERITY_ERROR]) result->verdict = CHECK_FAILED;

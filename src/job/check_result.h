@@ -9,6 +9,7 @@ typedef struct CheckEntry {
   const char *source, *other_source; // the parties' lines; NULL where they cannot be read
   const char *suppressed_by;         // "file:line"; NULL if it is not suppressed
   bool by_comment;
+  bool from_guess; // an inferred launch may have caused it, so it is at most a warning
 } CheckEntry;
 
 typedef enum CheckVerdict {

@@ -118,6 +118,13 @@ static char *device_id(const Job *job, GError **error) {
   return device && device_limits(device, &limits, error) ? g_strdup(device->id) : NULL;
 }
 
+// A kernel that inference left out, or that its guess brought to a stop, is a limit of ours.
+static void conclude_plan(JobResult *result, const char *scratch) {
+  launch_read_buffers(result->plan, scratch);
+  const bool at_limit = result->exit_status ? result->exit_status == 1 : result->plan->skipped->len;
+  if (result->plan->inferred && result->ending == JOB_EXITED && at_limit) result->exit_status = ERROR_UNSUPPORTED;
+}
+
 JobResult *job_run(const Job *job, GError **error) {
   g_autoptr(Scratch) scratch = scratch_new(error);
   if (!scratch) return NULL;
@@ -149,7 +156,7 @@ JobResult *job_run(const Job *job, GError **error) {
   result->record = record_open(record_directory);
   result->timeout_s = job->timeout_s;
   supervise(job, &process, result);
-  if (result->plan) launch_read_buffers(result->plan, scratch);
+  if (result->plan) conclude_plan(result, scratch);
   return g_steal_pointer(&result);
 }
 

@@ -8,10 +8,10 @@
 typedef struct Bare {
   Build *build;
   const LaunchOptions *options;
-  BuildInput *home;   // the source that the main function goes into
-  Source *source;     // its text
-  Source *expanded;   // the same after preprocessing, once bare_expanded() has been called
-  GPtrArray *lines;   // LaunchLine
+  BuildInput *home; // the source that the main function goes into
+  Source *source;   // its text
+  Source *expanded; // the same after preprocessing, once bare_expanded() has been called
+  GPtrArray *lines; // LaunchLine
   LaunchPlan *plan;
 } Bare;
 

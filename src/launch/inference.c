@@ -112,8 +112,10 @@ static json_t *run_helper(const GPtrArray *command, const char *answer_path, GEr
   if (!process_start(&process, words_of(command), &(ProcessOptions){0}, error)) return NULL;
   process_wait(&process);
   json_t *answer = process.signal || process.exit_status ? NULL : json_load_file(answer_path, 0, NULL);
-  if (process_interruption() && !answer) error_set(error, ERROR_UNSUPPORTED, "interrupted while inferring a launch");
-  else if (!answer) error_set(error, ERROR_INTERNAL, "inferring a launch failed; " HINT);
+  if (process_interruption() && !answer)
+    error_set(error, ERROR_UNSUPPORTED, "interrupted while inferring a launch");
+  else if (!answer)
+    error_set(error, ERROR_INTERNAL, "inferring a launch failed; " HINT);
   return answer;
 }
 
@@ -150,7 +152,8 @@ static void take_answer(const Bare *bare, const json_t *answer) {
   const json_t *kernels = json_object_get(answer, "kernels");
   for (size_t i = 0; i < json_array_size(kernels); i++) {
     const char *name = NULL, *line = NULL, *note = NULL;
-    if (json_unpack(json_array_get(kernels, i), "{s:s, s?s, s?s}", "name", &name, "line", &line, "note", &note)) continue;
+    if (json_unpack(json_array_get(kernels, i), "{s:s, s?s, s?s}", "name", &name, "line", &line, "note", &note))
+      continue;
     const guint count = bare->lines->len;
     if (!line || !launch_lines_parse(bare->lines, line, NULL, 0, NULL)) {
       g_ptr_array_set_size(bare->lines, (gint)count);

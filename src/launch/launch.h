@@ -11,8 +11,8 @@ typedef struct LaunchOptions {
   const char *save_directory; // may be NULL
 } LaunchOptions;
 
-// Takes the place of build_compile(), and sets `*plan` if the sources are bare kernels. It goes by their text, so if the
-// linker then misses a main function, call it again with `lacks_main`.
+// Takes the place of build_compile(), and sets `*plan` if the sources are bare kernels. It goes by their text, so if
+// the linker then misses a main function, call it again with `lacks_main`.
 bool launch_compile(Build *build, const LaunchOptions *options, bool lacks_main, LaunchPlan **plan, GError **error);
 
 // Adds the arguments of the plan's program, which leaves its results in `scratch`. `plan` may be NULL, and then the

@@ -130,7 +130,8 @@ bool launch_lines_parse(GPtrArray *lines, const char *text, const char *file, un
     g_array_set_clear_func(line->buffers, buffer_clear);
     g_ptr_array_add(lines, line);
     const char *problem = take_line(line, first, end);
-    if (problem) return error_set(error, ERROR_INPUT, "%s: cannot read the launch '%s': %s", origin, line->text, problem);
+    if (problem)
+      return error_set(error, ERROR_INPUT, "%s: cannot read the launch '%s': %s", origin, line->text, problem);
   }
   return lines->len > before ||
          error_set(error, ERROR_INPUT, "%s needs a launch such as 'add<<<4, 256>>>(random(1024), 1024)'", origin);

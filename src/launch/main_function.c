@@ -20,7 +20,9 @@ static void append_literal(GString *code, const char *text) {
 
 static void append_place(const Writer *writer, const LaunchLine *line) {
   g_string_append_printf(writer->code, "#line %u ", line->file ? line->line : 1);
-  append_literal(writer->code, line->file ? line->file : writer->bare->plan->inferred ? "<inferred launch>" : "--launch");
+  append_literal(writer->code, line->file                     ? line->file
+                               : writer->bare->plan->inferred ? "<inferred launch>"
+                                                              : "--launch");
   g_string_append_c(writer->code, '\n');
 }
 
@@ -75,12 +77,14 @@ static bool spare_inputs(const Writer *writer, const LaunchLine *line, GError **
   g_autofree char *directory = directory_of(line);
   for (guint i = 0; i < line->buffers->len; i++) {
     const char *loaded = g_array_index(line->buffers, LineBuffer, i).path;
-    g_autofree char *input = loaded ? g_build_filename(g_path_is_absolute(loaded) ? "" : directory, loaded, NULL) : NULL;
+    g_autofree char *input =
+        loaded ? g_build_filename(g_path_is_absolute(loaded) ? "" : directory, loaded, NULL) : NULL;
     GHashTableIter names;
     g_hash_table_iter_init(&names, writer->names);
     for (void *name; input && g_hash_table_iter_next(&names, &name, NULL);) {
       g_autofree char *output = g_strdup_printf("%s/%s.npy", writer->bare->options->save_directory, (char *)name);
-      if (file_is_same(input, output)) return error_set(error, ERROR_INPUT, "--save would overwrite the input %s", input);
+      if (file_is_same(input, output))
+        return error_set(error, ERROR_INPUT, "--save would overwrite the input %s", input);
     }
   }
   return true;

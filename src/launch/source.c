@@ -35,9 +35,8 @@ bool source_has_main(const Source *source) {
 }
 
 static bool is_kernel_qualifier(const Token *token) {
-  return token_is(token, "__global__") ||
-         (token_is(token, "global") && token_is(token - 1, "(") && token_is(token - 2, "(") &&
-          token_is(token - 3, "__attribute__"));
+  return token_is(token, "__global__") || (token_is(token, "global") && token_is(token - 1, "(") &&
+                                           token_is(token - 2, "(") && token_is(token - 3, "__attribute__"));
 }
 
 // The name that a kernel's qualifier belongs to, which its parameters follow. NULL if there is none.
@@ -52,7 +51,7 @@ static const Token *kernel_name(const Token *token) {
 
 // Of a parameter of a function or a template. NULL if it has none.
 static const Token *declared_name(const Token *first, const Token *end) {
-  static const char *const KEYWORDS[] = {"const", "volatile", "__restrict__", "__restrict", "int",    "unsigned", "char",
+  static const char *const KEYWORDS[] = {"const", "volatile", "__restrict__", "__restrict", "int",  "unsigned", "char",
                                          "long",  "short",    "float",        "double",     "bool", NULL};
   const Token *name = NULL;
   for (const Token *token = first + 1; token < end && !token_is(token, "=") && !token_is(token, "["); token++) {

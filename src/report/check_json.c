@@ -1,5 +1,6 @@
 #include "report/check_report.h"
 
+#include "report/launch_report.h"
 #include "report/run_report.h"
 
 static json_t *position_json(unsigned number) {
@@ -28,6 +29,7 @@ static json_t *entry_json(const CheckEntry *entry) {
   json_t *related = json_array();
   if (finding->other.action) json_array_append_new(related, party_json(&finding->other, entry->other_source));
   json_object_set_new(object, "related", related);
+  if (entry->from_guess) json_object_set_new(object, "may_be_from_inferred_launch", json_true());
   if (entry->suppressed_by) json_object_set_new(object, "suppressed_by", report_json_string(entry->suppressed_by));
   return object;
 }
@@ -46,5 +48,6 @@ json_t *check_report_json(const CheckResult *result) {
                                            "exit_status", result->exit_status, "cause", report_json_string(cause),
                                            "launches_checked", (json_int_t)result->launches, "findings", findings,
                                            "suppressed", suppressed, "run", run_report_json(result->run)));
+  json_object_set_new(report, "launch", launch_report_json(result->run->plan));
   return report;
 }

@@ -1,6 +1,8 @@
 // Findings as a SARIF 2.1.0 log, which code hosts and editors show beside the source.
 #include "report/check_report.h"
 
+#include "report/launch_report.h"
+
 #include <string.h>
 
 static const char SCHEMA[] =
@@ -110,5 +112,7 @@ json_t *check_report_sarif(const CheckResult *result) {
                           "invocations", invocation_json(result), "originalUriBaseIds", ROOT, "uri",
                           uri_json(result->directory, "/"), "columnKind", "unicodeCodePoints", "results", results,
                           "properties", "launches_checked", (json_int_t)result->launches);
+  if (result->run->plan)
+    json_object_set_new(json_object_get(run, "properties"), "launch", launch_report_json(result->run->plan));
   return json_pack("{s:s, s:s, s:[o]}", "$schema", SCHEMA, "version", "2.1.0", "runs", run);
 }

@@ -53,6 +53,9 @@ char *check_report_cause(const CheckResult *result) {
   if (stop && stop->kind == RECORD_DEADLOCK) return g_strdup("a deadlock ended the program");
   if (stop && stop->kind == RECORD_FAULT && result->launches) return g_strdup("a fault stopped the GPU");
   if (stop) return g_strdup(stop->message);
+  const LaunchPlan *plan = result->run->plan;
+  if (plan && plan->skipped->len) return g_strdup("no launch was found for some kernels");
+  if (plan && result->run->exit_status) return g_strdup("a launch could not be made");
   return result->launches ? NULL : g_strdup("no kernel ran");
 }
 
@@ -136,7 +139,7 @@ static void put_summary(const Page *page, const CheckResult *result) {
   put_count(page, ", ", result->counts[SEVERITY_WARNING], "warning", "s");
   if (result->counts[SEVERITY_NOTE]) put_count(page, ", ", result->counts[SEVERITY_NOTE], "note", "s");
   if (result->suppressed_count) put_count(page, ", ", result->suppressed_count, "suppressed", "");
-  put_count(page, " in ", result->launches, "launch", "es");
+  put_count(page, " in ", result->launches, run->plan && run->plan->inferred ? "inferred launch" : "launch", "es");
   if (run->gpu) put(page, NULL, ", as on %s", run->gpu);
   put(page, NULL, ".");
   end_line(page);

@@ -138,7 +138,8 @@ int __gputwin_harness_launch(const void *kernel, const void *grid, const void *b
   if (harness.cooperative) {
     int each = 0, processors = 0;
     const dim3 blocks = config.gridDim, threads = config.blockDim;
-    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, (int)(threads.x * threads.y * threads.z), shared_bytes);
+    cudaOccupancyMaxActiveBlocksPerMultiprocessor(&each, kernel, (int)(threads.x * threads.y * threads.z),
+                                                  shared_bytes);
     cudaDeviceGetAttribute(&processors, cudaDevAttrMultiProcessorCount, 0);
     cooperative.val.cooperative = (double)blocks.x * blocks.y * blocks.z <= (double)each * processors;
   }

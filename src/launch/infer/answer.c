@@ -31,7 +31,8 @@ static void append_slot(GString *line, const Slot *slot, int64_t value, size_t c
   if (lead) g_string_append_printf(line, " + %zu", lead);
   if (slot->kind == SLOT_INTEGER) g_string_append_printf(line, "%" PRId64, value);
   if (slot->kind == SLOT_BOOL) g_string_append(line, value ? "true" : "false");
-  if (slot->kind == SLOT_REAL) g_string_append(line, slot->type.bytes == 8 ? G_STRINGIFY(GUESSED_REAL) : G_STRINGIFY(GUESSED_REAL) "f");
+  if (slot->kind == SLOT_REAL)
+    g_string_append(line, slot->type.bytes == 8 ? G_STRINGIFY(GUESSED_REAL) : G_STRINGIFY(GUESSED_REAL) "f");
 }
 
 static char *line_of(const Kernel *kernel, const Guess *guess, const Outcome *outcome) {
@@ -97,7 +98,7 @@ static void mark_kernel(const Answer *answer, const Kernel *kernel, bool fits) {
   g_autoptr(GPtrArray) instructions = ir_instructions(kernel->function);
   EACH_ITEM (instruction, instructions) {
     const Primitive primitive = dialect_primitive(instruction);
-    if (primitive != PRIMITIVE_BARRIER && primitive != PRIMITIVE_BARRIER_COUNT && !dialect_is_warp_operation(primitive)) continue;
+    if (primitive != PRIMITIVE_BARRIER_COUNT && !dialect_is_meeting(primitive)) continue;
     mark_sites(answer->waits, instruction, fits && !causes_meet(flow_control(kernel, instruction), kernel->guesses));
   }
 }

@@ -109,7 +109,8 @@ static Facts loaded_facts(const Flow *flow, Value instruction, Value pointer) {
 static void note_store(Flow *flow, Value instruction, Value pointer, Causes causes) {
   const Facts address = flow_facts(flow->kernel, pointer);
   causes_add(&causes, address.causes);
-  if (causes_meet(flow_control(flow->kernel, instruction), flow->kernel->guesses)) causes_add(&causes, only(CAUSE_UNKNOWN));
+  if (causes_meet(flow_control(flow->kernel, instruction), flow->kernel->guesses))
+    causes_add(&causes, only(CAUSE_UNKNOWN));
   if (address.origin || address.many_origins)
     flow->changed |= causes_add(causes_of(flow->stored, address.origin), causes);
 }
@@ -140,7 +141,8 @@ static Facts computed_facts(const Kernel *kernel, Value instruction) {
 
 static void follow_branch(Flow *flow, Value branch, const GPtrArray *blocks) {
   const Kernel *kernel = flow->kernel;
-  Causes causes = flow_facts(kernel, LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch)).causes;
+  Causes causes =
+      flow_facts(kernel, LLVMIsASwitchInst(branch) ? LLVMGetOperand(branch, 0) : LLVMGetCondition(branch)).causes;
   if (causes_axes(causes, CAUSE_THREAD) && !causes_axes(causes, CAUSE_BLOCK) && !causes_meet(causes, kernel->guesses))
     causes_add(&causes, only(CAUSE_THREAD_TEST));
   EACH_ITEM (block, blocks) flow->changed |= causes_add(causes_of(kernel->control, block), causes);
@@ -225,7 +227,8 @@ void flow_analyse(Kernel *kernel) {
   kernel->accesses = g_array_new(FALSE, FALSE, sizeof(Access));
   for (unsigned i = 0; i < LLVMCountParams(kernel->function); i++) {
     Value parameter = LLVMGetParam(kernel->function, i);
-    const bool in_memory = ir_type_attribute(kernel->function, i, "byval") || ir_type_attribute(kernel->function, i, "byref");
+    const bool in_memory =
+        ir_type_attribute(kernel->function, i, "byval") || ir_type_attribute(kernel->function, i, "byref");
     *(Facts *)entry_of(kernel->facts, parameter, sizeof(Facts)) =
         in_memory ? (Facts){.origin = parameter}
                   : parameter_facts(kernel, parameter, parameter, 0, ir_bytes(kernel->ir, LLVMTypeOf(parameter)));

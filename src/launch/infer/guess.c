@@ -64,14 +64,17 @@ static int64_t guess_integer(const Kernel *kernel, const Uses *uses, unsigned in
   const bool factor = causes_have(uses->factors, cause), compared = causes_have(uses->comparisons, cause);
   const bool guard = causes_have(uses->guards, cause), addresses = causes_have(uses->addresses, cause);
   if (causes_have(uses->shifts, cause)) return 2;
-  if (is_named(slot, "^pad|pad(ding)?_?[hwdxyz]?$") || (!factor && is_named(slot, "offset|start|begin|first|base|^lo(w(er)?)?$")))
+  if (is_named(slot, "^pad|pad(ding)?_?[hwdxyz]?$") ||
+      (!factor && is_named(slot, "offset|start|begin|first|base|^lo(w(er)?)?$")))
     return 0;
   if (is_named(slot, "^(dilation|stride_?[hw]$|inc[xy]?$)")) return 1;
   if (!guard && is_named(slot, "iter|repeat|steps|epoch|rounds|batch")) return 2;
-  if (!guard && is_named(slot, "radius|halo|^k_?(size|[hw])$|(kernel|filter|mask|window|pool)_?(size|len|w|h|dim)")) return 3;
+  if (!guard && is_named(slot, "radius|halo|^k_?(size|[hw])$|(kernel|filter|mask|window|pool)_?(size|len|w|h|dim)"))
+    return 3;
   if (guard && !factor && (kernel->thread_axes | kernel->block_axes) == 1 && slot->type.bytes > 1)
     return USUAL_SIZE * LENGTH_FACTOR;
-  if (factor || compared || (addresses && is_named(slot, "^[nm]$|size|len|count|num|width|height|dim"))) return USUAL_SIZE;
+  if (factor || compared || (addresses && is_named(slot, "^[nm]$|size|len|count|num|width|height|dim")))
+    return USUAL_SIZE;
   return addresses ? 0 : 1;
 }
 
@@ -83,10 +86,12 @@ static Contents guess_contents(const Kernel *kernel, const Uses *uses, unsigned 
     if (access->origin != slot) continue;
     read |= access->reads && !access->writes;
     written |= access->writes;
-    synchronises |= access->reads && (access->writes || (LLVMIsALoadInst(access->instruction) && LLVMGetVolatile(access->instruction)));
+    synchronises |= access->reads &&
+                    (access->writes || (LLVMIsALoadInst(access->instruction) && LLVMGetVolatile(access->instruction)));
   }
   if (!slot->element.fields->len || (written && !read)) return CONTENTS_ZEROS;
-  if (!element_is_uniform(&slot->element) || number_is_real(element_field(&slot->element, 0)->type)) return CONTENTS_RANDOM;
+  if (!element_is_uniform(&slot->element) || number_is_real(element_field(&slot->element, 0)->type))
+    return CONTENTS_RANDOM;
   if (synchronises && written) return CONTENTS_ZEROS; // counters, flags and locks
   // As indices, these never collide, and as the bounds of ranges they ascend.
   return causes_have(uses->addresses, CAUSE_SLOT + index) && slot->element.bytes > 1 ? CONTENTS_IOTA : CONTENTS_RANDOM;
@@ -109,7 +114,8 @@ static void read_index(const Kernel *kernel, const Guess *guess, Value step, uns
   for (int i = 2; i < LLVMGetNumOperands(step) && LLVMGetTypeKind(type) == LLVMArrayTypeKind; i++) {
     Value index = LLVMGetOperand(step, i);
     const int64_t length = (int64_t)LLVMGetArrayLength2(type);
-    const int64_t slope = follows_only(kernel, index, 1U << axis, 0) ? evaluate_slope(kernel, guess, CAUSE_THREAD + axis, index) : 0;
+    const int64_t slope =
+        follows_only(kernel, index, 1U << axis, 0) ? evaluate_slope(kernel, guess, CAUSE_THREAD + axis, index) : 0;
     if (slope > 0) hints->room = MAX(hints->room, length / slope);
     type = LLVMGetElementType(type);
   }
@@ -119,13 +125,15 @@ static Hints find_hints(const Kernel *kernel, const Guess *guess, unsigned axis)
   Hints hints = {0};
   for (guint i = 0; i < kernel->accesses->len; i++) {
     const Access *access = kernel_access(kernel, i);
-    if (access->place != PLACE_SHARED || causes_have(flow_control(kernel, access->instruction), CAUSE_THREAD_TEST)) continue;
+    if (access->place != PLACE_SHARED || causes_have(flow_control(kernel, access->instruction), CAUSE_THREAD_TEST))
+      continue;
     for (Value step = access->pointer; LLVMIsAGetElementPtrInst(step); step = LLVMGetOperand(step, 0))
       read_index(kernel, guess, step, axis, &hints);
   }
   g_autoptr(GPtrArray) instructions = ir_instructions(kernel->function);
   EACH_ITEM (instruction, instructions) {
-    if (hints.tile || ir_opcode(instruction) != LLVMAdd || !follows_only(kernel, instruction, 1U << axis, 1U << axis)) continue;
+    if (hints.tile || ir_opcode(instruction) != LLVMAdd || !follows_only(kernel, instruction, 1U << axis, 1U << axis))
+      continue;
     const int64_t slope = evaluate_slope(kernel, guess, CAUSE_THREAD + axis, instruction);
     if (slope > 0) hints.tile = MAX(evaluate_slope(kernel, guess, CAUSE_BLOCK + axis, instruction) / slope, 0);
   }
@@ -137,7 +145,8 @@ static uint32_t power_of_two_within(int64_t most) {
 }
 
 static uint32_t side_from_hints(Hints hints) {
-  if (hints.tile > 1 && hints.tile <= MOST_THREADS && (!hints.room || hints.tile <= hints.room)) return (uint32_t)hints.tile;
+  if (hints.tile > 1 && hints.tile <= MOST_THREADS && (!hints.room || hints.tile <= hints.room))
+    return (uint32_t)hints.tile;
   if (!hints.room) return 0;
   // Anything else is likely padding or a halo.
   return hints.room % 32 == 0 && hints.room <= MOST_THREADS ? (uint32_t)hints.room : power_of_two_within(hints.room);
@@ -149,7 +158,8 @@ static void guess_block(const Kernel *kernel, unsigned most_threads, unsigned la
   uint32_t sides[AXES];
   for (unsigned axis = 0; axis < AXES; axis++) {
     sides[axis] = kernel->thread_axes >> axis & 1 ? side_from_hints(find_hints(kernel, guess, axis)) : 1;
-    if (!sides[axis] && kernel->uses_warps && kernel->thread_axes == 3) sides[axis] = axis ? USUAL_THREADS / lanes : lanes;
+    if (!sides[axis] && kernel->uses_warps && kernel->thread_axes == 3)
+      sides[axis] = axis ? USUAL_THREADS / lanes : lanes;
     if (!sides[axis]) sides[axis] = usual[axis];
   }
   for (int axis = AXES - 1; axis >= 0; axis--)
@@ -170,7 +180,8 @@ static uint32_t blocks_within_guard(const Kernel *kernel, const Guess *guess, Va
 }
 
 // Without a guard, the blocks tile a size exactly.
-static uint32_t blocks_without_guard(const Kernel *kernel, const Guess *guess, const GPtrArray *instructions, unsigned axis) {
+static uint32_t blocks_without_guard(const Kernel *kernel, const Guess *guess, const GPtrArray *instructions,
+                                     unsigned axis) {
   const bool one_axis = kernel->block_axes == 1U << axis;
   int64_t size = 0;
   for (guint i = 0; i < kernel->slots->len; i++)
@@ -206,7 +217,9 @@ Guess guess_first(const Kernel *kernel, unsigned most_threads, unsigned lanes) {
   const Uses uses = find_uses(kernel);
   for (unsigned i = 0; i < kernel->slots->len; i++) {
     const SlotKind kind = kernel_slot(kernel, i)->kind;
-    guess.values[i] = kind == SLOT_BUFFER ? guess_contents(kernel, &uses, i) : kind == SLOT_INTEGER ? guess_integer(kernel, &uses, i) : 1;
+    guess.values[i] = kind == SLOT_BUFFER    ? guess_contents(kernel, &uses, i)
+                      : kind == SLOT_INTEGER ? guess_integer(kernel, &uses, i)
+                                             : 1;
   }
   guess_block(kernel, most_threads, lanes, &guess);
   guess_grid(kernel, &guess);

@@ -53,7 +53,8 @@ void instrument_shape(Kernel *kernel) {
   const Coordinates coordinates = add_entry(kernel);
   EACH_ITEM (instruction, instructions) {
     const Primitive primitive = dialect_primitive(instruction);
-    kernel->uses_warps |= dialect_is_warp_operation(primitive) || primitive == PRIMITIVE_LANE || primitive == PRIMITIVE_WARP;
+    kernel->uses_warps |=
+        dialect_is_warp_operation(primitive) || primitive == PRIMITIVE_LANE || primitive == PRIMITIVE_WARP;
     int64_t axis = 0;
     if (primitive == PRIMITIVE_NONE || LLVMGetNumArgOperands(instruction) != 1 || !LLVMGetFirstUse(instruction) ||
         !ir_constant(LLVMGetOperand(instruction, 0), &axis) || axis < 0 || axis >= AXES)

@@ -72,7 +72,7 @@ typedef struct Kernel {
   char *problem;     // why nothing can be inferred; NULL if all is well
 
   GArray *slots;
-  GString *arguments;     // the text of the arguments, with SLOT_MARK for each slot
+  GString *arguments;      // the text of the arguments, with SLOT_MARK for each slot
   Causes scalars, guesses; // the slots that are no buffers; all slots, and CAUSE_UNKNOWN
 
   unsigned thread_axes, block_axes; // those that the code reads, as three bits

@@ -24,7 +24,8 @@ static LLVMModuleRef read_module(const Ir *ir, const char *path) {
 
 static bool is_kernel(Value function) {
   const unsigned convention = LLVMGetFunctionCallConv(function);
-  return !LLVMIsDeclaration(function) && (convention == LLVMPTXKernelCallConv || convention == LLVMAMDGPUKERNELCallConv);
+  return !LLVMIsDeclaration(function) &&
+         (convention == LLVMPTXKernelCallConv || convention == LLVMAMDGPUKERNELCallConv);
 }
 
 // The spelling of the instance that is this function, or NULL.

@@ -95,7 +95,8 @@ static void touch_buffer(unsigned site, unsigned index, unsigned thread, ptrdiff
   }
   if (kernel_access(trial->kernel, site)->reads) return;
   const uint32_t writer = 1 + trial->block_index * MOST_THREADS + thread;
-  if (buffer->writers[offset] && buffer->writers[offset] != writer) flag_site(site, SITE_COLLIDED, &outcome->collisions);
+  if (buffer->writers[offset] && buffer->writers[offset] != writer)
+    flag_site(site, SITE_COLLIDED, &outcome->collisions);
   buffer->writers[offset] = writer;
 }
 
@@ -123,7 +124,8 @@ static void probe_access(unsigned site, unsigned thread, const char *address, si
     return;
   }
   const size_t offset = (size_t)(address - origin), dynamic_bytes = trial->launch.dynamic_shared_bytes;
-  const bool dynamic = access->place == PLACE_DYNAMIC_SHARED || (access->place == PLACE_ANY && origin && offset < dynamic_bytes);
+  const bool dynamic =
+      access->place == PLACE_DYNAMIC_SHARED || (access->place == PLACE_ANY && origin && offset < dynamic_bytes);
   const size_t limit = dynamic ? dynamic_bytes : access->limit_bytes;
   if (limit && (offset > limit || bytes > limit - offset))
     flag_site(site, SITE_OVERFLOWED, &outcome->overflows);
@@ -263,7 +265,8 @@ static void run_blocks(Trial *trial) {
     if (moved) {
       Resident *fresh = &residents[count++];
       if (!fresh->block)
-        fresh->block = simt_block_new(trial->code, &trial->launch, map(trial, simt_block_memory_bytes(trial->code, &trial->launch)));
+        fresh->block = simt_block_new(trial->code, &trial->launch,
+                                      map(trial, simt_block_memory_bytes(trial->code, &trial->launch)));
       simt_block_start(fresh->block, fresh->index = next++);
     }
     for (uint32_t i = count; i--;) {
@@ -288,8 +291,8 @@ static void write_slot(Trial *trial, const Guess *guess, unsigned index, unsigne
   long double value = slot->kind == SLOT_REAL ? GUESSED_REAL : (long double)guess->values[index];
   if (slot->kind == SLOT_BUFFER) {
     ProbeBuffer *buffer = &trial->buffers[index];
-    *buffer = (ProbeBuffer){(char *)map(trial, BUFFER_BYTES) + MARGIN_BYTES, map(trial, sizeof(uint32_t) * BUFFER_BYTES),
-                            FILLS[guess->values[index]]};
+    *buffer = (ProbeBuffer){(char *)map(trial, BUFFER_BYTES) + MARGIN_BYTES,
+                            map(trial, sizeof(uint32_t) * BUFFER_BYTES), FILLS[guess->values[index]]};
     buffer->fill.seed = probe.options.seed;
     buffer->fill.stream = stream;
     value = (uintptr_t)(buffer->start + guess->leads[index] * slot->element.bytes);
@@ -308,7 +311,8 @@ static void run_trial(void *data) {
   char *parameters = map(trial, start->info->parameter_bytes + 1);
   for (unsigned i = 0, streams = 0; i < trial->kernel->slots->len; i++) {
     const Slot *slot = kernel_slot(trial->kernel, i);
-    write_slot(trial, start->guess, i, streams, parameters + start->info->parameters[slot->parameter].offset + slot->offset);
+    write_slot(trial, start->guess, i, streams,
+               parameters + start->info->parameters[slot->parameter].offset + slot->offset);
     streams += slot->kind == SLOT_BUFFER;
   }
   const Range arena = arena_range(probe.arena);

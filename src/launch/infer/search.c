@@ -75,7 +75,8 @@ static bool scale_sizes(Search *search) {
     Guess guess = *search->best;
     for (guint slot = 0; slot < search->kernel->slots->len; slot++) {
       const int64_t scaled = (int64_t)((double)guess.values[slot] * FACTORS[i]);
-      if (guess.values[slot] >= USUAL_SIZE && can_hold(kernel_slot(search->kernel, slot), scaled)) guess.values[slot] = scaled;
+      if (guess.values[slot] >= USUAL_SIZE && can_hold(kernel_slot(search->kernel, slot), scaled))
+        guess.values[slot] = scaled;
     }
     if (try_guess(search, &guess, FACTORS[i] < 1)) return true;
   }
@@ -102,7 +103,8 @@ static bool change_block(Search *search) {
   const uint32_t x = search->best->block[0], y = search->best->block[1], z = search->best->block[2];
   bool changed = false;
   for (uint32_t part = 2; part <= 8 && !changed; part *= 2)
-    changed = try_block(search, x, y / part, z) || try_block(search, x / part, y, z) || try_block(search, x, y, z / part);
+    changed =
+        try_block(search, x, y / part, z) || try_block(search, x / part, y, z) || try_block(search, x, y, z / part);
   changed = changed || try_block(search, 2 * x, y, z) || try_block(search, x, 2 * y, z);
   for (size_t i = 0; i < G_N_ELEMENTS(COMMON) && !changed; i++)
     changed = try_block(search, COMMON[i][0], COMMON[i][1], COMMON[i][2]);
@@ -143,7 +145,8 @@ void search_launch(const Kernel *kernel, unsigned lanes, Guess *guess, Outcome *
   *guess = guess_first(kernel, search.most_threads, lanes);
   probe_run(kernel, guess, outcome);
   for (bool changed = true; changed;) {
-    changed = (outcome->ending == ENDING_TOO_LONG && scale_sizes(&search)) || change_block(&search) || scale_sizes(&search);
+    changed =
+        (outcome->ending == ENDING_TOO_LONG && scale_sizes(&search)) || change_block(&search) || scale_sizes(&search);
     for (guint i = 0; i < kernel->slots->len && !changed; i++) changed = change_slot(&search, i);
   }
   add_leads(&search);

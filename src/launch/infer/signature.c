@@ -24,7 +24,13 @@ enum {
   TAG_RESTRICT = 0x37,
 };
 
-enum { SCOPE_OPERAND = 1, NAME_OPERAND = 2, FUNCTION_TYPE_OPERAND = 4, VARIABLES_OPERAND = 7, VARIABLE_NAME_OPERAND = 1 };
+enum {
+  SCOPE_OPERAND = 1,
+  NAME_OPERAND = 2,
+  FUNCTION_TYPE_OPERAND = 4,
+  VARIABLES_OPERAND = 7,
+  VARIABLE_NAME_OPERAND = 1
+};
 enum { LONGEST_SPELLED_ARRAY = 16 };
 
 static unsigned operand_count(const Ir *ir, Node node) {
@@ -142,7 +148,8 @@ static void add_members(Kernel *kernel, Node record, Slot whole) {
   for (guint i = 0; i < (tag_of(record) == TAG_UNION ? MIN(parts->len, 1) : parts->len); i++) {
     Node part = parts->pdata[i], type = inner_type(ir, part);
     g_autofree char *name = text_of(ir, operand(ir, part, NAME_OPERAND));
-    const Slot slot = {.name = name, .parameter = whole.parameter, .offset = whole.offset + LLVMDITypeGetOffsetInBits(part) / 8};
+    const Slot slot = {
+        .name = name, .parameter = whole.parameter, .offset = whole.offset + LLVMDITypeGetOffsetInBits(part) / 8};
     if (i) g_string_append(kernel->arguments, ", ");
     const gsize before = kernel->arguments->len;
     if (tag_of(part) == TAG_INHERITANCE)
