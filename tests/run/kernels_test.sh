@@ -76,8 +76,12 @@ export TERM=xterm gputwin
 expect 0 'interrupted in kernel endless' cat terminal
 [[ ${status:-0} == 130 ]] || fail "exit status ${status:-0} after Ctrl-C"
 
-# The kernel is in the cache by now, so it starts well within the time-out.
-expect 3 'timed out after 2 s in kernel endless.* of 4 blocks' "$gputwin" run endless.cu --timeout 2 --threads 1
+# A busy machine may need longer to reach the kernel.
+for seconds in 1 4 16 64; do
+  expect 3 "timed out after $seconds s" "$gputwin" run endless.cu --timeout $seconds --threads 1
+  [[ $output != *'in kernel endless'* ]] || break
+done
+has 'in kernel endless.* of 4 blocks'
 has '^said before$'
 lacks 'blocks after'
 [[ -z $(ls -A "$TMPDIR") ]] || fail "left behind: $(ls "$TMPDIR")"

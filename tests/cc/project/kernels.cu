@@ -3,7 +3,9 @@
 
 __device__ int factor = 1;
 
-static __global__ void fill(int *values) { values[threadIdx.x] = scale(threadIdx.x); }
+static __global__ void fill(int *values) {
+  values[threadIdx.x] = scale(threadIdx.x);
+}
 
 void fill_scaled(int *values, int count, int by) {
   cudaMemcpyToSymbol(factor, &by, sizeof by);

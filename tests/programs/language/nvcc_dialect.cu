@@ -12,15 +12,23 @@
 
 #pragma nv_diag_suppress 177
 
-static int host_only() { return 7; }
+static int host_only() {
+  return 7;
+}
 
 // Calling the wrong side is only an error on the side that runs the call.
 #pragma nv_exec_check_disable
-template <typename F> __host__ __device__ int call(F function) { return function(); }
-inline __host__ __device__ int never_called_on_the_device() { return host_only(); }
+template <typename F> __host__ __device__ int call(F function) {
+  return function();
+}
+inline __host__ __device__ int never_called_on_the_device() {
+  return host_only();
+}
 
 // No return statement.
-__device__ int store(int *out, int value) { *out = value; }
+__device__ int store(int *out, int value) {
+  *out = value;
+}
 
 struct Pair {
   float a, b;
