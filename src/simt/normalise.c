@@ -167,11 +167,20 @@ static Value generic_alloca(const Ir *ir, Value alloca) {
   return LLVMBuildAddrSpaceCast(ir->builder, generic, LLVMTypeOf(alloca), "");
 }
 
+// AMDGCN stores a kernel's pointer parameter as a global pointer and reads it back as a generic one. SROA would pass it
+// through an integer, which hides where it came from.
+static void store_parameter_as_generic(const Ir *ir, Value store) {
+  Value value = LLVMGetOperand(store, 0);
+  if (LLVMIsAArgument(value) && ir_kind(value) == LLVMPointerTypeKind)
+    LLVMSetOperand(store, 0, LLVMBuildPointerCast(ir->builder, value, ir->pointer, ""));
+}
+
 static Value translate(Compilation *compilation, Value instruction) {
   const Ir *ir = &compilation->ir;
   const LLVMOpcode opcode = ir_opcode(instruction);
   switch (opcode) {
   case LLVMCall: return translate_call(compilation, instruction);
+  case LLVMStore: store_parameter_as_generic(ir, instruction); return NULL;
   case LLVMAlloca: return generic_alloca(ir, instruction);
   case LLVMFRem:
     return build_math_call(ir, "fmod", VALUES(LLVMGetOperand(instruction, 0), LLVMGetOperand(instruction, 1)));
