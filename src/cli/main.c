@@ -15,6 +15,7 @@ typedef struct Command {
 static const Command COMMANDS[] = {
     {"run", command_run, "compile a CUDA or HIP program and run it on the CPU"},
     {"cc", command_cc, "stand in for nvcc and hipcc in an existing build"},
+    {"check", command_check, "find races, bad accesses and warp hazards"},
     {"roofline", command_roofline, "predict a language model's tokens a second"},
     {"devices", command_devices, "list, show or compare the devices of the catalogue"},
     {"measure", command_measure, "measure real hardware, or fit samples taken elsewhere"},
@@ -32,7 +33,8 @@ static void print_usage(FILE *stream) {
   fputs("gputwin: a GPU's twin on the CPU\n\nUsage: gputwin COMMAND [OPTION...]\n\n", stream);
   for (size_t i = 0; i < G_N_ELEMENTS(COMMANDS); i++)
     fprintf(stream, "  %-10s%s\n", COMMANDS[i].name, COMMANDS[i].summary);
-  fputs("\nExit status: 0 fine, 1 the program failed, 2 bad usage or input, 3 unsupported feature, limit or time-out,\n"
+  fputs("\nExit status: 0 fine, 1 errors found or a failed program, 2 bad usage or input, 3 unsupported feature, limit "
+        "or time-out,\n"
         "4 a fault in gputwin.\n",
         stream);
 }

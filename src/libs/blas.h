@@ -66,6 +66,8 @@ static inline Operand vector_of(const char *name, const void *data, cudaDataType
 
 // Whether the device may touch all of it. If not, the GPU has failed.
 bool operand_check(const Operand *operand);
+// Tells `gputwin check` of an operand that has passed operand_check().
+void operand_note(const Operand *operand, bool written);
 // `read` is false for an operand whose old values do not matter.
 Working operand_open(const Operand *operand, cudaDataType type, bool read);
 void operand_close(const Working *working, bool written);

@@ -80,6 +80,9 @@ static void run_gemm(void *data) {
     const Working left = operand_open(&a, product->work, true), right = operand_open(&b, product->work, true);
     const Working result = operand_open(&c, product->work, product->beta.value != 0);
     multiply(product, k, &left, &right, &result);
+    operand_note(&a, false);
+    operand_note(&b, false);
+    operand_note(&c, true);
     operand_close(&left, false);
     operand_close(&right, false);
     operand_close(&result, true);
@@ -182,6 +185,9 @@ static void run_geam(void *data) {
   if (!scalar_resolve(&sum->alpha, "alpha") || !scalar_resolve(&sum->beta, "beta") || !operand_check(&c) ||
       (sum->alpha.value != 0 && !operand_check(&a)) || (sum->beta.value != 0 && !operand_check(&b)))
     return;
+  if (sum->alpha.value != 0) operand_note(&a, false);
+  if (sum->beta.value != 0) operand_note(&b, false);
+  operand_note(&c, true);
   for (size_t column = 0; column < (size_t)c.columns; column++)
     for (size_t row = 0; row < (size_t)c.rows; row++)
       element_store((char *)c.data + (column * c.leading + row) * type_bytes(c.type), c.type,
@@ -201,18 +207,23 @@ static cublasStatus_t geam(Call call, Shape shape, const void *alpha, Batch a, c
 }
 
 // In the level 2 routines the Batches b and c are the vectors x and y.
-static bool check_level_2(Product *product, int x_length, int y_length) {
+static bool check_level_2(Product *product, int x_length, int y_length, bool writes_matrix) {
   const Operand a = matrix_of("A", product->a, CUBLAS_OP_N, product->shape.m, product->shape.n);
   const Operand x = vector_of("x", product->b.data, product->work, x_length, product->b.leading);
   const Operand y = vector_of("y", product->c.data, product->work, y_length, product->c.leading);
-  return scalar_resolve(&product->alpha, "alpha") && scalar_resolve(&product->beta, "beta") && operand_check(&a) &&
-         operand_check(&x) && operand_check(&y);
+  if (!scalar_resolve(&product->alpha, "alpha") || !scalar_resolve(&product->beta, "beta") || !operand_check(&a) ||
+      !operand_check(&x) || !operand_check(&y))
+    return false;
+  operand_note(&a, writes_matrix);
+  operand_note(&x, false);
+  operand_note(&y, !writes_matrix);
+  return true;
 }
 
 static void run_gemv(void *data) {
   Product *product = data;
   const Shape shape = product->shape;
-  if (!check_level_2(product, shape.transa ? shape.m : shape.n, shape.transa ? shape.n : shape.m)) return;
+  if (!check_level_2(product, shape.transa ? shape.m : shape.n, shape.transa ? shape.n : shape.m, false)) return;
   const double complex alpha = product->alpha.value, beta = product->beta.value;
   const float complex single_alpha = (float complex)alpha, single_beta = (float complex)beta;
 #define GEMV(routine, alpha, beta)                                                                                     \
@@ -228,7 +239,7 @@ static void run_gemv(void *data) {
 
 static void run_ger(void *data) {
   Product *product = data;
-  if (!check_level_2(product, product->shape.m, product->shape.n)) return;
+  if (!check_level_2(product, product->shape.m, product->shape.n, true)) return;
 #define GER(routine, alpha)                                                                                            \
   routine(CblasColMajor, product->shape.m, product->shape.n, alpha, product->b.data, product->b.leading,               \
           product->c.data, product->c.leading, (void *)product->a.data, product->a.leading)

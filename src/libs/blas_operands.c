@@ -86,6 +86,11 @@ bool operand_check(const Operand *operand) {
   return __gputwin_check_argument(operand->name, operand->data, bytes);
 }
 
+void operand_note(const Operand *operand, bool written) {
+  __gputwin_note_access(operand->data, (size_t)operand->rows * type_bytes(operand->type), (size_t)operand->columns,
+                        column_offset(1, operand->leading, operand->type), written);
+}
+
 static void convert(void *to, cudaDataType to_type, const void *from, cudaDataType from_type, size_t count) {
   const uint16_t *narrow = from;
   float *wide = to;

@@ -111,6 +111,9 @@ static void run_job(void *data) {
       !operand_check(&job->y) ||
       (job->result_on_device && !__gputwin_check_argument("result", job->result, type_bytes(job->result_type))))
     return;
+  operand_note(&job->x, routine == SCAL || routine == SWAP || routine == ROT);
+  operand_note(&job->y, !gives_result(routine));
+  if (job->result_on_device) __gputwin_note_access(job->result, type_bytes(job->result_type), 1, 0, true);
   const Working x = operand_open(&job->x, job->work, true), y = operand_open(&job->y, job->work, true);
   if (gives_result(routine))
     element_store(job->result, job->result_type, n ? reduce(job, n, &x, &y) : 0);

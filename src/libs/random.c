@@ -109,8 +109,10 @@ static void run_task(void *data) {
   size_t bytes = 0;
   if (!g_size_checked_mul(&bytes, task->request.count, task->request.doubles ? sizeof(double) : sizeof(float)))
     bytes = SIZE_MAX;
-  if (__gputwin_check_argument("output", task->request.output, bytes))
+  if (__gputwin_check_argument("output", task->request.output, bytes)) {
     sequence_generate(task->sequence, &task->request);
+    __gputwin_note_access(task->request.output, bytes, 1, 0, true);
+  }
   if (!task->in_graph) sequence_unref(task->sequence);
 }
 

@@ -2,14 +2,24 @@
 
 #include "runtime/capture.h"
 
+static cudaError_t fail(cudaError_t error, const char *cause) {
+  checking_api_error(runtime_get()->checking, error, cause);
+  runtime_thread()->last_error = error;
+  return error;
+}
+
+cudaError_t api_fail(cudaError_t error) {
+  return fail(error, NULL);
+}
+
 cudaError_t api_fail_aloud(cudaError_t error, const char *kernel, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
   g_autofree char *cause = g_strdup_vprintf(format, arguments);
   va_end(arguments);
-  g_autofree char *message = g_strdup_printf("%s (%s)", cause, cudaGetErrorString(error));
+  g_autofree char *message = g_strdup_printf("%s (%s)", cause, api_error_text(error));
   runtime_warn(kernel, message);
-  return api_fail(error);
+  return fail(error, cause);
 }
 
 cudaError_t api_enter(void) {
@@ -33,7 +43,8 @@ static Stream *thread_stream(Gpu *gpu) {
   static GPrivate own_streams = G_PRIVATE_INIT(destroy_thread_streams);
   Stream **streams = g_private_get(&own_streams);
   if (!streams) g_private_set(&own_streams, streams = g_new0(Stream *, SETTINGS_MOST_DEVICES));
-  if (!streams[gpu->ordinal]) streams[gpu->ordinal] = stream_new(gpu, cudaStreamDefault, 0);
+  if (!streams[gpu->ordinal])
+    checking_add_stream(runtime_get()->checking, streams[gpu->ordinal] = stream_new(gpu, cudaStreamDefault, 0));
   return streams[gpu->ordinal];
 }
 
@@ -76,11 +87,13 @@ cudaError_t api_wait_stream(Stream *stream) {
   TRY(capture_check_stream(stream));
   Gpu *gpu = stream->gpu;
   scheduler_wait_stream(runtime_get()->scheduler, stream);
+  checking_waited_for_stream(runtime_get()->checking, stream);
   return api_synchronised(gpu);
 }
 
 cudaError_t api_wait_gpu(Gpu *gpu) {
   TRY(capture_check_unsafe_call());
   scheduler_wait_gpu(runtime_get()->scheduler, gpu);
+  checking_waited_for_gpu(runtime_get()->checking, gpu);
   return api_synchronised(gpu);
 }

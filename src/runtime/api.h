@@ -3,6 +3,7 @@
 // An error is noted as the thread's last error where it arises, by api_fail() or REQUIRE, and then only passed up.
 #pragma once
 
+#include "runtime/checking.h"
 #include "runtime/scheduler.h"
 
 #define EXPORT __attribute__((visibility("default")))
@@ -24,10 +25,11 @@
     if (!(condition)) return api_fail(error);                                                                          \
   } while (0)
 
-static inline cudaError_t api_fail(cudaError_t error) {
-  runtime_thread()->last_error = error;
-  return error;
-}
+cudaError_t api_fail(cudaError_t error);
+
+// For our own messages: unlike the API's functions, these do not count as the program asking about the error.
+const char *api_error_name(cudaError_t error, bool hip);
+const char *api_error_text(cudaError_t error);
 
 // Also tells the user why: a program that ignores the error would go wrong in silence.
 cudaError_t api_fail_aloud(cudaError_t error, const char *kernel, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -108,6 +108,8 @@ API(DeviceReset)(void) {
   Gpu *gpu = runtime_gpu();
   REQUIRE(!runtime_thread()->in_callback, cudaErrorNotPermitted);
   scheduler_wait_gpu(runtime->scheduler, gpu);
+  checking_waited_for_gpu(runtime->checking, gpu);
+  checking_reset(runtime->checking, gpu);
   output_flush(runtime->output);
   memory_release_device(runtime->memory, gpu->ordinal);
   device_heap_reset(gpu->heap);

@@ -19,23 +19,36 @@ static const ErrorWords *find_words(cudaError_t error) {
   return &UNKNOWN;
 }
 
+const char *api_error_name(cudaError_t error, bool hip) {
+  return hip ? find_words(error)->hip_name : find_words(error)->cuda_name;
+}
+
+const char *api_error_text(cudaError_t error) {
+  return find_words(error)->text;
+}
+
+static cudaError_t notice(cudaError_t error) {
+  if (error) checking_error_noticed(runtime_get()->checking, error);
+  return error;
+}
+
 const char *cudaGetErrorName(cudaError_t error) {
-  return find_words(error)->cuda_name;
+  return api_error_name(notice(error), false);
 }
 
 EXPORT const char *hipGetErrorName(cudaError_t error);
 const char *hipGetErrorName(cudaError_t error) {
-  return find_words(error)->hip_name;
+  return api_error_name(notice(error), true);
 }
 
 ALIAS(hipGetErrorString, cudaGetErrorString);
 const char *cudaGetErrorString(cudaError_t error) {
-  return find_words(error)->text;
+  return api_error_text(notice(error));
 }
 
 API(PeekAtLastError)(void) {
   const cudaError_t sticky_error = runtime_gpu()->sticky_error;
-  return sticky_error ? sticky_error : runtime_thread()->last_error;
+  return notice(sticky_error ? sticky_error : runtime_thread()->last_error);
 }
 
 ALIAS(hipExtGetLastError, cudaGetLastError);

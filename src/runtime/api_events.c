@@ -109,7 +109,9 @@ API(EventQuery)(cudaEvent_t event) {
   Event *found = NULL;
   g_autoptr(Mark) mark = NULL;
   TRY(get_mark(event, &found, &mark));
-  return mark && !mark->reached ? cudaErrorNotReady : api_synchronised(found->gpu);
+  if (mark && !mark->reached) return cudaErrorNotReady;
+  checking_waited_for_mark(runtime_get()->checking, mark);
+  return api_synchronised(found->gpu);
 }
 
 API(EventSynchronize)(cudaEvent_t event) {
@@ -118,6 +120,7 @@ API(EventSynchronize)(cudaEvent_t event) {
   TRY(get_mark(event, &found, &mark));
   Gpu *gpu = found->gpu;
   if (mark) scheduler_wait_mark(runtime_get()->scheduler, mark);
+  checking_waited_for_mark(runtime_get()->checking, mark);
   return api_synchronised(gpu);
 }
 

@@ -337,7 +337,9 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t exec, cudaGraph_t graph, cudaGra
 }
 
 static cudaError_t submit_graph(const Graph *graph, cudaStream_t handle, Stream *stream) {
+  g_autoptr(CheckedGraph) checked = checking_begin_graph(runtime_get()->checking, stream);
   for (guint i = 0; i < graph->nodes->len; i++) {
+    checking_enter_node(checked, graph->nodes->pdata[i]);
     const GraphWork *work = &((const GraphNode *)graph->nodes->pdata[i])->work;
     if (work->operation) TRY(api_submit(stream, work->operation));
     if (work->child) TRY(submit_graph(work->child, handle, stream));

@@ -21,6 +21,7 @@ API(StreamCreateWithPriority)(cudaStream_t *stream, unsigned flags, int priority
   TRY(api_enter());
   REQUIRE(stream && flags <= cudaStreamNonBlocking, cudaErrorInvalidValue);
   Stream *made = stream_new(runtime_gpu(), flags, CLAMP(priority, greatest_priority(), least_priority()));
+  checking_add_stream(runtime_get()->checking, made);
   *stream = handles_add(runtime_get()->handles, made, HANDLE_STREAM);
   return cudaSuccess;
 }
@@ -104,7 +105,9 @@ API(StreamQuery)(cudaStream_t stream) {
   Stream *found = NULL;
   TRY(api_stream(stream, &found));
   TRY(capture_check_stream(found));
-  return scheduler_has_work(runtime_get()->scheduler, found) ? cudaErrorNotReady : api_synchronised(found->gpu);
+  if (scheduler_has_work(runtime_get()->scheduler, found)) return cudaErrorNotReady;
+  checking_waited_for_stream(runtime_get()->checking, found);
+  return api_synchronised(found->gpu);
 }
 
 API(StreamSynchronize)(cudaStream_t stream) {

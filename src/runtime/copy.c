@@ -178,6 +178,7 @@ cudaError_t copy_submit(const Copy *copy, cudaStream_t handle, CopyMode mode) {
   operation.faulted = &faulted;
   TRY(capture_check_stream(stream));
   if (!scheduler_submit(scheduler, stream, &operation)) scheduler_wait_stream(scheduler, stream);
+  if (!only_reads_host) checking_waited_for_stream(runtime_get()->checking, stream);
   if (faulted) return refuse_host_memory(&copy->transfer);
   return only_reads_host ? cudaSuccess : api_synchronised(stream->gpu);
 }

@@ -6,15 +6,17 @@ enum { ALIGNMENT = 16 };
 
 struct DeviceHeap {
   Arena *arena;
+  bool guarded;
   GMutex lock;
   Heap *heap;
   GHashTable *sizes; // by address
   size_t used_bytes;
 };
 
-DeviceHeap *device_heap_new(Arena *arena) {
+DeviceHeap *device_heap_new(Arena *arena, bool guarded) {
   DeviceHeap *heap = g_new0(DeviceHeap, 1);
   heap->arena = arena;
+  heap->guarded = guarded;
   heap->sizes = g_hash_table_new(NULL, NULL);
   g_mutex_init(&heap->lock);
   device_heap_reset(heap);
@@ -25,6 +27,7 @@ void device_heap_reset(DeviceHeap *heap) {
   g_mutex_lock(&heap->lock);
   if (heap->heap) heap_free(heap->heap);
   heap->heap = heap_new(heap->arena, (HeapOptions){.alignment = ALIGNMENT});
+  if (heap->guarded) heap_guard(heap->heap);
   g_hash_table_remove_all(heap->sizes);
   heap->used_bytes = 0;
   g_mutex_unlock(&heap->lock);

@@ -5,7 +5,8 @@
 
 typedef struct DeviceHeap DeviceHeap;
 
-DeviceHeap *device_heap_new(Arena *arena);
+// `guarded` is as for heap_guard().
+DeviceHeap *device_heap_new(Arena *arena, bool guarded);
 void device_heap_reset(DeviceHeap *heap);
 
 // NULL if the heap would then hold more than `limit_bytes`.

@@ -1,6 +1,7 @@
 #include "runtime/grid.h"
 
 #include "device/occupancy.h"
+#include "runtime/checking.h"
 #include "runtime/guard.h"
 #include "runtime/memory.h"
 #include "runtime/threads.h"
@@ -24,6 +25,7 @@ typedef struct Resident {
   GList link;
   void *memory;
   SimtBlock *block;
+  CheckedBlock *checked; // under `check`
   uint64_t index;
   uint64_t quiet_epoch; // the last epoch in which it had a turn and changed nothing
 } Resident;
@@ -37,6 +39,7 @@ struct Grid {
   Runtime *runtime;
   Launch launch;
   SimtLaunch simt;
+  CheckedLaunch *checked; // under `check`, where blocks run one at a time
   Gpu *gpu;
   unsigned *barrier; // in the arena; only a cooperative launch has one
   uint64_t total;
@@ -96,7 +99,10 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
     grid->barrier = heap_allocate(grid->runtime->scratch, sizeof *grid->barrier);
     if (!grid->barrier) runtime_stop(RECORD_REFUSAL, function->name, NULL, "this machine has no memory for a launch");
     *grid->barrier = 0;
+    checking_add_variable(grid->runtime->checking, (Range){(char *)grid->barrier, sizeof *grid->barrier},
+                          "grid_barrier");
   }
+  grid->checked = checking_begin_launch(grid->runtime->checking, launch->compiled, &grid->simt);
   g_mutex_init(&grid->lock);
   save_output();
   record_launch_begin(launch->compiled->counters, grid->total);
@@ -105,6 +111,7 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
 
 static void resident_free(const Grid *grid, Resident *resident) {
   if (!resident) return;
+  if (resident->checked) checked_block_free(resident->checked);
   simt_block_free(resident->block);
   heap_release(grid->runtime->scratch, resident->memory);
   g_free(resident);
@@ -114,6 +121,7 @@ void grid_free(Grid *grid) {
   record_launch_end(grid->launch.compiled->counters);
   for (GList *link; (link = g_queue_pop_head_link(&grid->parked));) resident_free(grid, link->data);
   g_slist_free_full(grid->returned, g_free);
+  if (grid->checked) checker_end_launch(grid->checked);
   if (grid->barrier) heap_release(grid->runtime->scratch, grid->barrier);
   g_mutex_clear(&grid->lock);
   g_free(grid);
@@ -130,17 +138,28 @@ static void start_block(Worker *worker, uint64_t index) {
     void *memory = heap_allocate(grid->runtime->scratch, simt_block_memory_bytes(code, &grid->simt));
     if (!memory) runtime_stop(RECORD_REFUSAL, kernel_name(grid), NULL, "this machine has no memory for another block");
     worker->resident = g_new(Resident, 1);
-    *worker->resident = (Resident){{.data = worker->resident}, memory, simt_block_new(code, &grid->simt, memory), 0, 0};
+    *worker->resident =
+        (Resident){{.data = worker->resident}, memory, .block = simt_block_new(code, &grid->simt, memory)};
+    if (grid->checked) worker->resident->checked = checked_block_new(grid->checked, worker->resident->block);
   }
   worker->resident->index = index;
-  simt_block_start(worker->resident->block, index);
+  if (grid->checked)
+    checked_block_start(worker->resident->checked, index);
+  else
+    simt_block_start(worker->resident->block, index);
+}
+
+static FindingParty party_of(const Grid *grid, uint64_t index) {
+  const uint32_t *size = grid->launch.grid;
+  return (FindingParty){.kernel = kernel_name(grid),
+                        .block = {index % size[0], index / size[0] % size[1], index / size[0] / size[1]},
+                        .thread = {FINDING_UNKNOWN}};
 }
 
 // "block (1, 0, 0)"
 static char *name_block(const Grid *grid, uint64_t index) {
-  const uint32_t *size = grid->launch.grid;
-  return g_strdup_printf("block (%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", index % size[0], index / size[0] % size[1],
-                         index / size[0] / size[1]);
+  const FindingParty party = party_of(grid, index);
+  return g_strdup_printf("block (%u, %u, %u)", party.block[0], party.block[1], party.block[2]);
 }
 
 static void describe_wait(GString *text, const Grid *grid, const Resident *resident) {
@@ -148,23 +167,36 @@ static void describe_wait(GString *text, const Grid *grid, const Resident *resid
   g_string_append_printf(text, "in %s, %s", block, wait);
 }
 
+static _Noreturn void stop_deadlocked(const Grid *grid, const Resident *resident, const char *message) {
+  checking_deadlock(grid->runtime->checking, party_of(grid, resident->index), resident->block, message);
+  runtime_stop(RECORD_DEADLOCK, kernel_name(grid), NULL, message);
+}
+
+static SimtStatus resume(const Resident *resident) {
+  return resident->checked ? checked_block_run(resident->checked) : simt_block_run(resident->block);
+}
+
 static SimtStatus run_block(const Worker *worker) {
-  SimtStatus status = simt_block_run(worker->resident->block);
+  SimtStatus status = resume(worker->resident);
   // Parking a block that holds a lock would only make others queue for it.
   for (int i = 0; status == SIMT_WORKING && i < RETRIES; i++) {
-    status = simt_block_run(worker->resident->block);
+    status = resume(worker->resident);
     if (status == SIMT_WAITING) return SIMT_WORKING;
   }
   if (status == SIMT_DEADLOCKED) {
     GString *text = g_string_new("deadlock: ");
     describe_wait(text, worker->grid, worker->resident);
-    runtime_stop(RECORD_DEADLOCK, kernel_name(worker->grid), NULL, text->str);
+    stop_deadlocked(worker->grid, worker->resident, text->str);
   }
   return status;
 }
 
 static bool has_failed(const Grid *grid) {
   return atomic_load_explicit(&grid->gpu->fault, memory_order_relaxed) != cudaSuccess;
+}
+
+static unsigned thread_count(const Grid *grid) {
+  return grid->checked ? 1 : pool_threads(grid->runtime->pool);
 }
 
 static void count_finished(Grid *grid, uint64_t blocks) {
@@ -176,13 +208,13 @@ static void help(void *data);
 
 static void share(Worker *worker) {
   Grid *grid = worker->grid;
-  if (worker->is_caller && !worker->shared && grid->finished + 1 < grid->total)
+  if (worker->is_caller && !worker->shared && !grid->checked && grid->finished + 1 < grid->total)
     worker->shared = pool_invite(grid->runtime->pool, help, grid, grid->total - grid->finished - 1);
 }
 
 // Chunks shrink towards the end, so that all threads finish together.
 static Chunk claim(Grid *grid, uint64_t most) {
-  const uint64_t parts = 4 * (uint64_t)pool_threads(grid->runtime->pool);
+  const uint64_t parts = 4 * (uint64_t)thread_count(grid);
   uint64_t next = grid->next, count = 0;
   do {
     if (next == grid->total) return (Chunk){0, 0};
@@ -246,7 +278,7 @@ static void begin_turns(Grid *grid) {
   const Compiled *compiled = grid->launch.compiled;
   const uint32_t *block = compiled->variant.block;
   grid->capacity = MAX(grid_capacity(compiled->function, block[0] * block[1] * block[2], grid->launch.shared_bytes), 1);
-  grid->window = grid->launch.cooperative ? grid->capacity : MIN(pool_threads(grid->runtime->pool), grid->capacity);
+  grid->window = grid->launch.cooperative ? grid->capacity : MIN(thread_count(grid), grid->capacity);
   grid->last_finish_ns = clock_now_ns();
   grid->taking_turns = true;
 }
@@ -350,7 +382,17 @@ static void run_blocks(void *data) {
   g_mutex_unlock(&grid->lock);
 }
 
+static void add_finding(const Worker *worker, cudaError_t error, const char *site, const char *message) {
+  const Grid *grid = worker->grid;
+  if (error == cudaErrorIllegalAddress && checker_saw_bad_address(grid->checked)) return;
+  FindingParty party = party_of(grid, worker->resident->index);
+  g_autofree char *file = finding_split_site(site, &party.line);
+  party.file = file;
+  checking_fault(grid->runtime->checking, error, party, message);
+}
+
 static void fail(const Worker *worker, cudaError_t error, const char *site, const char *message) {
+  if (worker->grid->checked) add_finding(worker, error, site, message);
   g_autofree char *block = name_block(worker->grid, worker->resident->index);
   g_autofree char *text = g_strdup_printf("%s, in %s", message, block);
   gpu_fail(worker->grid->gpu, error, kernel_name(worker->grid), site, text);
@@ -402,7 +444,7 @@ void grid_stop_deadlocked(Grid *grid) {
   if (unstarted)
     g_string_append_printf(text, "; %" PRIu64 " more cannot start, because the %s holds no more of them at once",
                            unstarted, grid->runtime->device->name);
-  runtime_stop(RECORD_DEADLOCK, kernel_name(grid), NULL, text->str);
+  stop_deadlocked(grid, first, text->str);
 }
 
 const Function *grid_running_function(void) {

@@ -11,6 +11,8 @@ enum {
   SPARE_BYTES = 32 << 20,
   SPARE_SCRATCH_BYTES = 128 << 20, // mostly stacks that are never touched
   STAGGER_BYTES = 512,
+  WIDEST_GAP_BYTES = 64 << 10,
+  QUARANTINE_BYTES = 64 << 20,
 };
 
 // A large allocation is a slab with one slot and no class.
@@ -33,6 +35,9 @@ struct Heap {
   GQueue spare; // large slabs, the latest first
   size_t spare_bytes;
   unsigned stagger;
+  bool guarded;
+  GQueue quarantine; // freed addresses, the oldest first
+  size_t quarantine_bytes;
 };
 
 Heap *heap_new(Arena *arena, HeapOptions options) {
@@ -64,8 +69,13 @@ static void slab_free(Heap *heap, Slab *slab) {
 void heap_free(Heap *heap) {
   for (GTreeNode *node; (node = g_tree_node_first(heap->slabs));) slab_free(heap, g_tree_node_value(node));
   g_tree_unref(heap->slabs);
+  g_queue_clear(&heap->quarantine);
   g_mutex_clear(&heap->lock);
   g_free(heap);
+}
+
+void heap_guard(Heap *heap) {
+  heap->guarded = true;
 }
 
 static bool has_room(const Slab *slab) {
@@ -128,6 +138,7 @@ static void *allocate_large(Heap *heap, size_t bytes) {
 }
 
 void *heap_allocate(Heap *heap, size_t bytes) {
+  if (heap->guarded && bytes <= G_MAXSSIZE) bytes += CLAMP(bytes, 2 * heap->options.alignment, WIDEST_GAP_BYTES);
   g_mutex_lock(&heap->lock);
   void *address = bytes <= LARGEST_SLOT_BYTES ? allocate_small(heap, MAX(bytes, 1)) : allocate_large(heap, bytes);
   g_mutex_unlock(&heap->lock);
@@ -158,10 +169,28 @@ static void release_large(Heap *heap, Slab *slab) {
   }
 }
 
+// A large allocation is unmapped, which keeps its addresses out of use. Small ones wait their turn.
+static void release_guarded(Heap *heap, Slab *slab, void *address) {
+  if (!slab->freed) {
+    slab_free(heap, slab);
+    return;
+  }
+  g_queue_push_tail(&heap->quarantine, address);
+  heap->quarantine_bytes += slab->slot_bytes;
+  while (heap->quarantine_bytes > QUARANTINE_BYTES) {
+    void *oldest = g_queue_pop_head(&heap->quarantine);
+    slab = ranges_find(heap->slabs, oldest);
+    heap->quarantine_bytes -= slab->slot_bytes;
+    release_small(heap, slab, oldest);
+  }
+}
+
 void heap_release(Heap *heap, void *address) {
   g_mutex_lock(&heap->lock);
   Slab *slab = ranges_find(heap->slabs, address);
-  if (slab->freed)
+  if (heap->guarded)
+    release_guarded(heap, slab, address);
+  else if (slab->freed)
     release_small(heap, slab, address);
   else
     release_large(heap, slab);

@@ -15,6 +15,8 @@ typedef struct HeapOptions {
 Heap *heap_new(Arena *arena, HeapOptions options);
 // Gives back everything that was allocated.
 void heap_free(Heap *heap);
+// For the checker: from now on a gap follows each allocation, and freed addresses are not soon used again.
+void heap_guard(Heap *heap);
 
 // Zeroed, unless it is scratch. NULL when there is no room.
 void *heap_allocate(Heap *heap, size_t bytes);

@@ -1,5 +1,6 @@
 #include "runtime/host_calls.h"
 
+#include "runtime/checking.h"
 #include "runtime/device_heap.h"
 #include "runtime/device_math.h"
 #include "runtime/format.h"
@@ -65,13 +66,17 @@ static void *call_malloc(size_t bytes) {
   const Gpu *gpu = grid_running_function()->gpu;
   // AMD's heap grows as needed.
   size_t limit_bytes = runtime->amd ? runtime->limits.memory_bytes : gpu->config.limits[cudaLimitMallocHeapSize];
-  return device_heap_allocate(gpu->heap, bytes, limit_bytes);
+  void *address = device_heap_allocate(gpu->heap, bytes, limit_bytes);
+  checking_add_heap_memory(runtime->checking, (Range){address, bytes}, grid_running_function());
+  return address;
 }
 
 static void call_free(void *address) {
-  if (!address || device_heap_release(grid_running_function()->gpu->heap, address)) return;
-  grid_fail(cudaErrorLaunchFailure, NULL,
-            g_strdup_printf("free of %p, which is freed already or did not come from malloc in a kernel", address));
+  if (!address) return;
+  if (!device_heap_release(grid_running_function()->gpu->heap, address))
+    grid_fail(cudaErrorLaunchFailure, NULL,
+              g_strdup_printf("free of %p, which is freed already or did not come from malloc in a kernel", address));
+  checking_free_memory(runtime_get()->checking, address);
 }
 
 // Real time, in cycles of the device's clock.

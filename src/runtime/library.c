@@ -18,6 +18,13 @@ bool __gputwin_check_argument(const char *argument, const void *address, size_t 
   return false;
 }
 
+void __gputwin_note_access(const void *address, size_t bytes, size_t rows, size_t pitch, bool written) {
+  const bool dense = pitch == bytes;
+  Transfer access = {.width = dense ? bytes * rows : bytes, .height = dense ? 1 : rows, .depth = 1};
+  *(written ? &access.to : &access.from) = (Strided){.start = (char *)address, .row_pitch = pitch};
+  checking_transfer(runtime_get()->checking, &access);
+}
+
 void __gputwin_parallel_for(size_t count, void (*work)(void *data, size_t index), void *data) {
   pool_for(runtime_get()->pool, count, work, data);
 }

@@ -16,6 +16,9 @@ cudaError_t __gputwin_enqueue(cudaStream_t stream, const char *name, void (*run)
 // there.
 bool __gputwin_check_argument(const char *argument, const void *address, size_t bytes);
 
+// For `run`, after that check: tells `gputwin check` that it reads or writes `rows` runs of `bytes`, `pitch` apart.
+void __gputwin_note_access(const void *address, size_t bytes, size_t rows, size_t pitch, bool written);
+
 // Calls `work` for each index below `count`, on all cores. It must not fault.
 void __gputwin_parallel_for(size_t count, void (*work)(void *data, size_t index), void *data);
 unsigned __gputwin_thread_count(void);

@@ -1,5 +1,6 @@
 #include "runtime/memory.h"
 
+#include "runtime/checking.h"
 #include "runtime/heap.h"
 
 #include <stdatomic.h>
@@ -16,6 +17,7 @@ struct Memory {
   GTree *allocations;
   size_t used_bytes[SETTINGS_MOST_DEVICES];
   atomic_uint removals;
+  Checking *checking;
 };
 
 Memory *memory_new(Arena *arena, size_t capacity_bytes) {
@@ -26,6 +28,22 @@ Memory *memory_new(Arena *arena, size_t capacity_bytes) {
   memory->allocations = ranges_new();
   g_mutex_init(&memory->lock);
   return memory;
+}
+
+void memory_watch(Memory *memory, Checking *checking) {
+  memory->checking = checking;
+  heap_guard(memory->heap);
+  heap_guard(memory->variables);
+}
+
+static void begin_change(Memory *memory) {
+  checking_lock(memory->checking);
+  g_mutex_lock(&memory->lock);
+}
+
+static void end_change(Memory *memory) {
+  g_mutex_unlock(&memory->lock);
+  checking_unlock(memory->checking);
 }
 
 MemoryPool *memory_pool_new(int device, size_t cap_bytes) {
@@ -56,6 +74,7 @@ static bool fits(const Memory *memory, const Allocation *wanted) {
 static void enter(Memory *memory, const Allocation *allocation) {
   ranges_add(memory->allocations, g_memdup2(allocation, sizeof *allocation));
   memory->used_bytes[allocation->device] += device_bytes(allocation);
+  checking_add_allocation(memory->checking, allocation);
   MemoryPool *pool = allocation->pool;
   if (!pool) return;
   g_atomic_rc_box_acquire(pool);
@@ -66,22 +85,23 @@ static void enter(Memory *memory, const Allocation *allocation) {
 
 void *memory_allocate(Memory *memory, Allocation wanted) {
   Heap *heap = wanted.kind == MEMORY_VARIABLE ? memory->variables : memory->heap;
-  g_mutex_lock(&memory->lock);
+  begin_change(memory);
   wanted.range.start = fits(memory, &wanted) ? heap_allocate(heap, wanted.range.bytes) : NULL;
   if (wanted.range.start) enter(memory, &wanted);
-  g_mutex_unlock(&memory->lock);
+  end_change(memory);
   return wanted.range.start;
 }
 
 bool memory_register(Memory *memory, Allocation range) {
-  g_mutex_lock(&memory->lock);
+  begin_change(memory);
   bool is_new = !ranges_overlap(memory->allocations, range.range);
   if (is_new) enter(memory, &range);
-  g_mutex_unlock(&memory->lock);
+  end_change(memory);
   return is_new;
 }
 
 static void release(Memory *memory, Allocation *allocation) {
+  if (!allocation->released) checking_free_memory(memory->checking, allocation->range.start);
   allocation->released = true;
   if (allocation->graphs) return;
   ranges_remove(memory->allocations, &allocation->range);
@@ -96,10 +116,10 @@ static void release(Memory *memory, Allocation *allocation) {
 }
 
 static void change(Memory *memory, const void *start, void (*how)(Memory *memory, Allocation *allocation)) {
-  g_mutex_lock(&memory->lock);
+  begin_change(memory);
   Allocation *allocation = g_tree_lookup(memory->allocations, start);
   if (allocation) how(memory, allocation);
-  g_mutex_unlock(&memory->lock);
+  end_change(memory);
 }
 
 void memory_release(Memory *memory, const void *start) {
@@ -115,7 +135,8 @@ static void drop(Memory *memory, Allocation *allocation) {
   if (allocation->released) release(memory, allocation);
 }
 
-static void revive(G_GNUC_UNUSED Memory *memory, Allocation *allocation) {
+static void revive(Memory *memory, Allocation *allocation) {
+  checking_add_allocation(memory->checking, allocation);
   allocation->released = false;
 }
 
@@ -133,14 +154,14 @@ void memory_revive(Memory *memory, const void *start) {
 
 void memory_release_device(Memory *memory, int device) {
   g_autoptr(GPtrArray) doomed = g_ptr_array_new();
-  g_mutex_lock(&memory->lock);
+  begin_change(memory);
   for (GTreeNode *node = g_tree_node_first(memory->allocations); node; node = g_tree_node_next(node)) {
     Allocation *allocation = g_tree_node_value(node);
     bool is_variable = allocation->kind == MEMORY_VARIABLE || allocation->kind == MEMORY_MANAGED_VARIABLE;
     if (allocation->device == device && !is_variable) g_ptr_array_add(doomed, allocation);
   }
   for (guint i = 0; i < doomed->len; i++) release(memory, doomed->pdata[i]);
-  g_mutex_unlock(&memory->lock);
+  end_change(memory);
 }
 
 bool memory_find(Memory *memory, const void *address, Allocation *found) {

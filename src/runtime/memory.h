@@ -7,6 +7,7 @@
 
 #include <stdint.h>
 
+typedef struct Checking Checking;
 typedef struct Memory Memory;
 
 typedef enum MemoryKind {
@@ -42,6 +43,8 @@ typedef struct Allocation {
 
 // `capacity_bytes` is each device's.
 Memory *memory_new(Arena *arena, size_t capacity_bytes);
+// Before the first allocation. Tells the checker of all that comes and goes.
+void memory_watch(Memory *memory, Checking *checking);
 
 // Counted references: an allocation holds one.
 MemoryPool *memory_pool_new(int device, size_t cap_bytes);

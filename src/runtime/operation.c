@@ -1,5 +1,6 @@
 #include "runtime/operation.h"
 
+#include "runtime/checking.h"
 #include "runtime/guard.h"
 #include "runtime/memory.h"
 
@@ -11,8 +12,12 @@ Mark *mark_ref(Mark *mark) {
   return g_atomic_rc_box_acquire(mark);
 }
 
+static void mark_clear(void *mark) {
+  moment_unref(((Mark *)mark)->moment);
+}
+
 void mark_unref(Mark *mark) {
-  if (mark) g_atomic_rc_box_release(mark);
+  if (mark) g_atomic_rc_box_release_full(mark, mark_clear);
 }
 
 static bool has_mark(const Operation *operation) {
@@ -44,14 +49,23 @@ static Progress advance_kernel(Operation *operation) {
   return progress;
 }
 
+static void fail_illegally(Gpu *gpu, const char *name, const char *message) {
+  if (!gpu->fault)
+    checking_fault(runtime_get()->checking, cudaErrorIllegalAddress, (FindingParty){.action = name}, message);
+  gpu_fail(gpu, cudaErrorIllegalAddress, name, NULL, message);
+}
+
 static void run_transfer(const Operation *operation, Gpu *gpu) {
   Transfer transfer = operation->transfer;
   if (operation->data) transfer.from.start = operation->data;
-  if (transfer_run(&transfer, runtime_get()->pool)) return;
+  if (transfer_run(&transfer, runtime_get()->pool)) {
+    checking_transfer(runtime_get()->checking, &transfer);
+    return;
+  }
   if (operation->faulted)
     *operation->faulted = true;
   else
-    gpu_fail(gpu, cudaErrorIllegalAddress, NULL, NULL, "illegal memory access: a copy or fill found its memory gone");
+    fail_illegally(gpu, NULL, "illegal memory access: a copy or fill found its memory gone");
 }
 
 static _Thread_local struct {
@@ -60,7 +74,7 @@ static _Thread_local struct {
 } running_task;
 
 void operation_fail_task(const char *message) {
-  gpu_fail(running_task.gpu, cudaErrorIllegalAddress, running_task.name, NULL, message);
+  fail_illegally(running_task.gpu, running_task.name, message);
 }
 
 static void run_task(const Operation *operation, Gpu *gpu) {
@@ -80,7 +94,7 @@ static void run_callback(const Operation *operation, const Gpu *gpu) {
   runtime_thread()->in_callback = false;
 }
 
-Progress operation_advance(Operation *operation, Gpu *gpu) {
+static Progress advance(Operation *operation, Gpu *gpu) {
   switch (operation->kind) {
   case OPERATION_KERNEL: return advance_kernel(operation);
   case OPERATION_TRANSFER:
@@ -95,4 +109,12 @@ Progress operation_advance(Operation *operation, Gpu *gpu) {
   default: break;
   }
   return PROGRESS_DONE;
+}
+
+Progress operation_advance(Operation *operation, Gpu *gpu) {
+  Checking *checking = runtime_get()->checking;
+  checking_begin_operation(checking, operation);
+  const Progress progress = advance(operation, gpu);
+  checking_end_operation(checking, operation, progress);
+  return progress;
 }

@@ -2,6 +2,8 @@
 // wait, or that a graph keeps, is cloned.
 #pragma once
 
+#include "observe/moment.h"
+#include "runtime/call_sites.h"
 #include "runtime/grid.h"
 #include "runtime/transfer.h"
 
@@ -9,6 +11,7 @@
 typedef struct Mark {
   atomic_bool reached;
   uint64_t time_ns;
+  Moment *moment; // under `check`
 } Mark;
 
 typedef enum OperationKind {
@@ -45,6 +48,9 @@ typedef struct Operation {
   size_t data_bytes;
   Grid *grid;    // a launch that has begun
   bool *faulted; // a transfer with this sets it, where another would fail the GPU
+  // Under `check`, from its submission until it is done.
+  Moment *moment;
+  const CallSite *site;
 } Operation;
 
 Mark *mark_new(void);

@@ -1,5 +1,6 @@
 #include "runtime/registry.h"
 
+#include "runtime/checking.h"
 #include "runtime/host_calls.h"
 #include "runtime/memory.h"
 
@@ -31,13 +32,15 @@ struct Registry {
 
 #define LOCK_REGISTRY g_autoptr(GMutexLocker) locker G_GNUC_UNUSED = g_mutex_locker_new(&registry->lock)
 
-static void *allocate_variable(void *context, size_t bytes, size_t alignment) {
+static void *allocate_variable(void *context, const char *name, size_t bytes, size_t alignment) {
   const Gpu *gpu = context;
   enum { USUAL_ALIGNMENT = 512 };
   Allocation wanted = {.range.bytes = bytes + (alignment > USUAL_ALIGNMENT ? alignment : 0),
                        .kind = MEMORY_VARIABLE,
                        .device = gpu->ordinal};
-  return (void *)round_up((uintptr_t)memory_allocate(runtime_get()->memory, wanted), alignment);
+  char *address = (char *)round_up((uintptr_t)memory_allocate(runtime_get()->memory, wanted), alignment);
+  checking_add_variable(runtime_get()->checking, (Range){address, bytes}, name);
+  return address;
 }
 
 static void *find_host_function(G_GNUC_UNUSED void *context, const char *name) {
@@ -50,6 +53,7 @@ Registry *registry_new(Runtime *runtime) {
       .lanes = runtime->limits.lanes,
       .independent_lanes = runtime->limits.independent_lanes,
       .tier = settings->general_tier ? SIMT_TIER_GENERAL : SIMT_TIER_AUTO,
+      .observed = settings->check,
       .cpu = settings->cpu,
       .dump_stages = settings->dump_stages,
       .dump_directory = settings->dump_directory,
@@ -87,6 +91,7 @@ static bool bind_if_managed(Registry *registry, const Variable *variable) {
   }
   memory_register(runtime->memory,
                   (Allocation){.range = {variable->shadow, MAX(found.bytes, 1)}, .kind = MEMORY_MANAGED_VARIABLE});
+  checking_add_variable(runtime->checking, (Range){variable->shadow, found.bytes}, variable->symbol);
   return true;
 }
 
@@ -150,10 +155,10 @@ void registry_add_variable(Registry *registry, const Image *image, void *shadow,
   if (!bind_if_managed(registry, variable)) g_ptr_array_add(registry->unexamined, variable);
 }
 
-// "scale<float>" for void scale<float>(float *, int).
-static char *readable_name(const char *symbol) {
+char *registry_demangle(const char *symbol) {
   g_autofree char *full = simt_demangle(symbol);
   char *end = strrchr(full, ')');
+  if (end && strstr(end, "::")) end = NULL; // a variable in a function or an anonymous namespace
   for (int depth = 1; end && depth && end > full;) {
     end--;
     depth += (*end == ')') - (*end == '(');
@@ -164,7 +169,7 @@ static char *readable_name(const char *symbol) {
 
 static void load(Function *function, const DeviceLimits *limits) {
   GError *error = NULL;
-  function->name = readable_name(function->symbol);
+  function->name = registry_demangle(function->symbol);
   SimtKernel *kernel = simt_module_kernel(function->module, function->symbol, &error);
   if (!kernel) runtime_stop_with(error, function->name);
   function->info = simt_kernel_info(kernel);

@@ -46,4 +46,7 @@ Function *registry_function(Registry *registry, Gpu *gpu, const void *handle);
 bool registry_variable(Registry *registry, const Gpu *gpu, const void *shadow, SimtVariable *variable);
 Compiled *registry_compile(Registry *registry, Function *function, const SimtVariant *variant);
 
+// The name as the user wrote it, such as "scale<float>" for void scale<float>(float *, int). The caller frees it.
+char *registry_demangle(const char *symbol);
+
 void registry_reset_variables(Registry *registry, const Gpu *gpu);

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "runtime/capture.h"
+#include "runtime/checking.h"
 #include "runtime/device_heap.h"
 #include "runtime/memory.h"
 #include "runtime/registry.h"
@@ -94,6 +95,8 @@ static bool read_settings(Runtime *runtime, bool hip, GError **error) {
   Settings *settings = &runtime->settings;
   if (!settings_read(settings, error)) return false;
   runtime->record = record_writer_open(settings->record_directory, error);
+  if (settings->check && !settings->record_directory)
+    return error_set(error, ERROR_INPUT, "GPUTWIN_CHECK is set, which only `gputwin check` should do");
   if (*error || (settings->dump_stages && !simt_check_dump_stages(settings->dump_stages, error))) return false;
   const char *usual = hip || &__gputwin_program_is_hip ? "mi300x" : "h100";
   runtime->device = device_find(settings->gpu ? settings->gpu : usual, error);
@@ -105,6 +108,11 @@ static void finish(void) {
   output_flush(the_runtime.output);
 }
 
+// Later than finish(), which may come before the destructors of the program's global objects.
+__attribute__((destructor)) static void finish_checking(void) {
+  checking_finish(the_runtime.checking);
+}
+
 static void assemble(Runtime *runtime, bool hip) {
   GError *error = NULL;
   if (!read_settings(runtime, hip, &error) || !(runtime->arena = arena_new(&error))) runtime_stop_with(error, NULL);
@@ -113,6 +121,7 @@ static void assemble(Runtime *runtime, bool hip) {
   runtime->gpu_count = (int)MAX(runtime->settings.devices, 1);
   runtime->scratch = heap_new(runtime->arena, (HeapOptions){.alignment = ARENA_ALIGNMENT, .scratch = true});
   runtime->memory = memory_new(runtime->arena, runtime->limits.memory_bytes);
+  if (runtime->settings.check) memory_watch(runtime->memory, runtime->checking = checking_new(runtime));
   runtime->pool = pool_new(runtime->settings.threads ? runtime->settings.threads : threads_usable_cores());
   runtime->output = output_new();
   runtime->handles = handles_new();
@@ -123,7 +132,8 @@ static void assemble(Runtime *runtime, bool hip) {
     gpu->ordinal = i;
     gpu->legacy_stream = stream_new(gpu, cudaStreamDefault, 0);
     gpu->default_pool = handles_add(runtime->handles, memory_pool_new(i, 0), HANDLE_MEMORY_POOL);
-    gpu->heap = device_heap_new(runtime->arena);
+    checking_add_stream(runtime->checking, gpu->legacy_stream);
+    gpu->heap = device_heap_new(runtime->arena, runtime->settings.check);
     gpu_reset_config(gpu);
   }
   runtime->registry = registry_new(runtime);

@@ -16,6 +16,7 @@
 #include <stdatomic.h>
 
 typedef struct Captures Captures;
+typedef struct Checking Checking;
 typedef struct DeviceHeap DeviceHeap;
 typedef struct Memory Memory;
 typedef struct MemoryPool MemoryPool;
@@ -61,6 +62,7 @@ typedef struct Runtime {
   Registry *registry;
   Scheduler *scheduler;
   Captures *captures;
+  Checking *checking; // NULL outside `gputwin check`
 
   int gpu_count;
   Gpu gpus[SETTINGS_MOST_DEVICES];

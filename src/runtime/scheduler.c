@@ -1,5 +1,6 @@
 #include "runtime/scheduler.h"
 
+#include "runtime/checking.h"
 #include "runtime/threads.h"
 
 #include <unistd.h>
@@ -50,10 +51,15 @@ Stream *stream_new(Gpu *gpu, unsigned flags, int priority) {
   return stream;
 }
 
+static void stream_free(Stream *stream) {
+  timeline_free(stream->timeline);
+  g_free(stream);
+}
+
 void stream_destroy(Scheduler *scheduler, Stream *stream) {
   g_mutex_lock(&scheduler->lock);
   stream->destroyed = true;
-  if (!stream->busy) g_free(stream);
+  if (!stream->busy) stream_free(stream);
   g_mutex_unlock(&scheduler->lock);
 }
 
@@ -91,7 +97,7 @@ static void become_idle(Scheduler *scheduler, Stream *stream) {
   stream->busy = false;
   g_ptr_array_remove_fast(scheduler->busy, stream);
   announce(scheduler);
-  if (stream->destroyed) g_free(stream);
+  if (stream->destroyed) stream_free(stream);
 }
 
 // Called with the lock, which it lets go while the operation runs.
@@ -179,18 +185,20 @@ static bool run_in_caller(Scheduler *scheduler, Stream *stream, Operation operat
 
 bool scheduler_submit(Scheduler *scheduler, Stream *stream, const Operation *operation) {
   bool done = false;
+  Operation work = *operation;
   g_mutex_lock(&scheduler->lock);
   scheduler->moves++;
+  checking_submit(runtime_get()->checking, stream, &work);
   order_after_others(scheduler, stream);
   if (stream->busy) {
-    enqueue(stream, operation);
+    enqueue(stream, &work);
   } else {
     stream->busy = true;
     g_ptr_array_add(scheduler->busy, stream);
-    if (stream->queue.length || may_block(operation))
-      enqueue(stream, operation);
+    if (stream->queue.length || may_block(&work))
+      enqueue(stream, &work);
     else
-      done = run_in_caller(scheduler, stream, *operation);
+      done = run_in_caller(scheduler, stream, work);
     if (!stream->queue.length)
       become_idle(scheduler, stream);
     else if (!threads_start("gputwin-stream", drain, stream))

@@ -5,6 +5,7 @@
 // its own, and later work queues behind, until the queue is empty again.
 #pragma once
 
+#include "observe/timeline.h"
 #include "runtime/operation.h"
 
 typedef struct Capture Capture;
@@ -15,6 +16,7 @@ struct Stream {
   int priority;
   unsigned long long id;
   cudaAccessPolicyWindow access_window; // kept only to be read back
+  Timeline *timeline;                   // under `check`
 
   // The scheduler's, under its lock.
   bool busy; // a thread is running its work

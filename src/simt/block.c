@@ -153,6 +153,20 @@ static const char *activity(const ScheduledWarp *warp, unsigned lane) {
   return warp->at_barrier >> lane & 1 ? "waiting in a barrier" : "waiting for the lanes in a mask";
 }
 
+const char *simt_block_wait_site(const SimtBlock *block, uint32_t thread[3]) {
+  const uint32_t *size = block->code->variant.block;
+  for (unsigned i = 0; block->warps && i < block->threads; i++) {
+    const WarpState *state = &block->warps[i / block->runner.lanes].state;
+    const unsigned lane = i % block->runner.lanes, position = state->position[lane];
+    if (!(state->live >> lane & 1) || !(position & 1)) continue;
+    thread[0] = i % size[0];
+    thread[1] = i / size[0] % size[1];
+    thread[2] = i / size[0] / size[1];
+    return block->code->sites->pdata[position / 2];
+  }
+  return NULL;
+}
+
 char *simt_block_describe_wait(const SimtBlock *block) {
   g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
   g_autofree unsigned *counts = g_new0(unsigned, block->threads);

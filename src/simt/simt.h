@@ -31,7 +31,7 @@ typedef struct SimtOptions {
   Cache *cache;               // may be NULL
 
   // Zeroed device memory for a module's variables, which lives as long as the program.
-  void *(*allocate_variable)(void *context, size_t bytes, size_t alignment);
+  void *(*allocate_variable)(void *context, const char *name, size_t bytes, size_t alignment);
   // The address of NAME for a device call to __gputwin_host_NAME (see headers/gputwin/engine.h), or NULL.
   void *(*find_host_function)(void *context, const char *name);
   void *context;
@@ -143,6 +143,9 @@ SimtStatus simt_block_run(SimtBlock *block);
 
 // Where the threads of a waiting or deadlocked block stand, such as "32 threads poll at a.cu:7". The caller frees it.
 char *simt_block_describe_wait(const SimtBlock *block);
+// The "file:line" at which the first such thread waits, and that thread. NULL, with `thread` untouched, if none is
+// known.
+const char *simt_block_wait_site(const SimtBlock *block, uint32_t thread[3]);
 
 // For code that is observed. The observer must be set before the block runs.
 const SimtObservation *simt_code_observation(const SimtCode *code);

@@ -30,8 +30,8 @@ bool variables_place(SimtModule *module, GError **error) {
                              .bytes = ir_bytes(&program->ir, LLVMGlobalGetValueType(symbol)),
                              .managed = is_managed(module, symbol)};
     if (!variable.address)
-      variable.address = program->options.allocate_variable(program->options.context, MAX(variable.bytes, 1),
-                                                            MAX(LLVMGetAlignment(symbol), 16));
+      variable.address = program->options.allocate_variable(program->options.context, ir_name(symbol),
+                                                            MAX(variable.bytes, 1), MAX(LLVMGetAlignment(symbol), 16));
     if (!variable.address)
       return error_set(error, ERROR_UNSUPPORTED, "no memory for the %zu bytes of the device variable %s",
                        variable.bytes, ir_name(symbol));
