@@ -1,0 +1,157 @@
+// Bad accesses, uninitialised memory, leaks and ignored errors, each beside a case that is fine.
+#include "either.h"
+
+#include <initializer_list>
+
+__constant__ int table[4] = {1, 2, 3, 4};
+__device__ int variable[4];
+
+__global__ void bounds(char *bytes, int *words, const int *neighbour, int four) {
+  __shared__ int first[4], second[4];
+  int own[4] = {};
+  first[threadIdx.x] = second[threadIdx.x] = own[threadIdx.x] = 0;
+  __syncthreads();
+  if (threadIdx.x) return;
+  int sum = bytes[four] + words[0] + table[four - 1] + variable[four - 1] + first[four - 1] + own[four - 1];
+  sum += bytes[four + 1];          // error: out-of-bounds
+  sum += words[-1];                // error: out-of-bounds
+  sum += *(int *)(bytes + four);   // error: out-of-bounds
+  sum += words[neighbour - words]; // error: out-of-bounds
+  sum += table[four];              // error: out-of-bounds
+  sum += variable[four];           // error: out-of-bounds
+  sum += first[four];              // error: out-of-bounds
+  sum += own[four];                // error: out-of-bounds
+  words[0] = sum + second[0] + neighbour[0];
+}
+
+__global__ void dynamic_bounds() {
+  extern __shared__ int slots[];
+  slots[threadIdx.x] = 1; // error: out-of-bounds
+}
+
+__global__ void misaligned(char *bytes, float *out) {
+  out[0] = *(float *)(bytes + 4);
+  out[1] = *(float *)(bytes + 2);                // error: misaligned
+  *(float4 *)(out + 4) = *(float4 *)(bytes + 8); // error: misaligned
+}
+
+__global__ void after_free(int *data) {
+  data[threadIdx.x] = 1; // error: use-after-free
+}
+
+__global__ void after_large_free(int *data) {
+  data[threadIdx.x] = 1; // error: use-after-free
+}
+
+__global__ void from_host(int *data) {
+  *data = 1; // error: host-pointer
+}
+
+__global__ void through_null(int *data) {
+  *data = 1; // error: out-of-bounds
+}
+
+__global__ void trap(int really) {
+  if (really) __builtin_trap(); // error: fault
+}
+
+__global__ void device_heap(int *out, int four) {
+  int *block = (int *)malloc(four * sizeof(int));
+  block[0] = 1;
+  out[0] = block[0];
+  out[1] = block[1];    // error: uninitialized
+  out[2] = block[four]; // error: out-of-bounds
+  free(block);
+  out[3] = block[0]; // error: use-after-free
+}
+
+__global__ void read_written(const int *data, int *out) {
+  out[threadIdx.x] = data[threadIdx.x];
+}
+
+__global__ void read_unwritten(const int *device, const int *copied, const int *managed, int *count, int *out) {
+  __shared__ int tile[2];
+  if (blockIdx.x == 0) tile[1] = 0; // which the next block must not rely on
+  int sum = tile[1];                // error: uninitialized
+  sum += device[4];                 // error: uninitialized
+  sum += copied[4];                 // error: uninitialized
+  sum += managed[4];                // error: uninitialized
+  atomicAdd(count + 5, 1);          // error: uninitialized
+  out[blockIdx.x] = sum;
+}
+
+struct Padded {
+  char tag;
+  double value;
+};
+
+__global__ void copy_with_padding(Padded *items) {
+  items[0].tag = 1;
+  items[0].value = 2;
+  items[1] = items[0];
+}
+
+static void initialisation() {
+  int *device, *copied, *managed, *pinned, *pitched, registered[4] = {};
+  size_t pitch;
+  Padded *items;
+  REQUIRE(!GPU(Malloc)(&device, 32) && !GPU(Malloc)(&copied, 32) && !GPU(MallocManaged)(&managed, 32));
+  REQUIRE(!GPU(MallocHost)((void **)&pinned, 32) && !GPU(MallocPitch)((void **)&pitched, &pitch, 16, 2));
+  REQUIRE(!GPU(HostRegister)(registered, sizeof registered, 0) && !GPU(Malloc)(&items, 2 * sizeof *items));
+  for (int i = 0; i < 4; i++) managed[i] = pinned[i] = 0;
+  REQUIRE(!GPU(Memcpy)(device, pinned, 16, GPU(MemcpyDefault)) && !GPU(Memcpy)(copied, device, 32, GPU(MemcpyDefault)));
+  REQUIRE(!GPU(Memset2D)(pitched, pitch, 0, 16, 2));
+  for (int *data : {device, copied, managed, pinned, pitched + pitch / sizeof(int), +registered})
+    read_written<<<1, 4>>>(data, Zeros());
+  read_unwritten<<<2, 1>>>(device, copied, managed, device, Zeros());
+  copy_with_padding<<<1, 1>>>(items);
+  for (void *data : std::initializer_list<void *>{device, copied, managed, pitched, items}) REQUIRE(!GPU(Free)(data));
+  REQUIRE(!GPU(FreeHost)(pinned) && !GPU(HostUnregister)(registered));
+}
+
+static int *freed(size_t count) {
+  return Zeros(count).data;
+}
+
+static void faults() {
+  int on_host = 0;
+  after_free<<<1, 4>>>((Zeros(4), freed(4)));
+  REQUIRE(!GPU(DeviceReset)());
+  after_large_free<<<1, 4>>>(freed(1 << 20));
+  REQUIRE(!GPU(DeviceReset)());
+  from_host<<<1, 1>>>(&on_host);
+  REQUIRE(!GPU(DeviceReset)());
+  through_null<<<1, 1>>>(nullptr);
+  REQUIRE(!GPU(DeviceReset)());
+  trap<<<1, 1>>>(1);
+  (void)GPU(DeviceSynchronize)(); // the fault is the finding, not this call
+  REQUIRE(!GPU(DeviceReset)());
+}
+
+static void errors() {
+  void *data;
+  (void)GPU(Malloc)(&data, size_t{1} << 60); // warning: api-error
+  trap<<<1, 4096>>>(0);                      // warning: api-error
+  trap<<<1, 4096>>>(0);
+  REQUIRE(GPU(GetLastError)());
+  puts(GPU(GetErrorString)(GPU(Free)(&data)));
+}
+
+static struct FreedAtExit {
+  void *data;
+  ~FreedAtExit() { (void)GPU(Free)(data); }
+} freed_at_exit;
+
+int main() {
+  faults();
+  bounds<<<1, 4>>>(Zeros<char>(5), Zeros(4), Zeros(4), 4);
+  dynamic_bounds<<<1, 5, 4 * sizeof(int)>>>();
+  misaligned<<<1, 1>>>(Zeros<char>(), Zeros<float>());
+  device_heap<<<1, 1>>>(Zeros(), 4);
+  initialisation();
+  errors();
+  void *lost;
+  REQUIRE(!GPU(Malloc)(&lost, 100)); // warning: leak
+  REQUIRE(!GPU(Malloc)(&freed_at_exit.data, 100));
+  puts("PASS");
+}

@@ -1,0 +1,130 @@
+// Races within a launch. ordered.cu has their clean twins.
+#include "either.h"
+
+__global__ void no_barrier(int *out) {
+  __shared__ int tile[128];
+  tile[threadIdx.x] = 0;
+  __syncthreads();
+  tile[threadIdx.x] = 1;                      // error: race
+  out[threadIdx.x] = tile[127 - threadIdx.x]; // error: race
+}
+
+// The schedule gives the right answer here, since the reading warp runs first.
+__global__ void write_after_read(int *data) {
+  if (threadIdx.x == 0) data[1] = data[0]; // error: race
+  if (threadIdx.x == 64) data[0] = 5;      // error: race
+}
+
+__global__ void lost_update(int *sum) {
+  if (threadIdx.x == 0) *sum += 1; // error: race
+}
+
+__global__ void barrier_across_blocks(int *data, int *out) {
+  data[blockIdx.x] = 1; // error: race
+  __syncthreads();
+  out[blockIdx.x] = data[1 - blockIdx.x]; // error: race
+}
+
+__global__ void one_store(int *out) {
+  out[threadIdx.x / 2] = threadIdx.x; // error: race
+}
+
+__global__ void same_value(int *found) {
+  *found = 1; // warning: race
+}
+
+__global__ void lockstep(int *out) {
+  __shared__ volatile int sums[32];
+  sums[threadIdx.x] = threadIdx.x;          // nvidia error: race
+  out[threadIdx.x] = sums[threadIdx.x ^ 1]; // nvidia error: race
+}
+
+__global__ void half_the_warp_syncs(int *data, int *out) {
+  data[threadIdx.x] = 1; // nvidia error: race
+  __syncwarp(threadIdx.x < 16 ? 0xffffu : 0xffff0000u);
+  out[threadIdx.x] = data[threadIdx.x ^ 16]; // nvidia error: race
+}
+
+__global__ void atomic_beside_plain(int *count, int *out) {
+  if (blockIdx.x == 0) atomicAdd(count, 1); // error: race
+  if (blockIdx.x == 1) *out = *count;       // error: race
+}
+
+__global__ void scope_too_narrow(int *count) {
+  atomicAdd_block(count, 1); // error: race
+}
+
+__global__ void no_fence(int *data, int *count, int *out) {
+  data[blockIdx.x] = 1;                         // error: race
+  if (atomicAdd(count, 1) == 1) *out = data[0]; // error: race
+}
+
+__global__ void fence_too_narrow(int *data, int *count, int *out) {
+  data[blockIdx.x] = 1; // error: race
+  __threadfence_block();
+  if (atomicAdd(count, 1) == 1) *out = data[0]; // error: race
+}
+
+__global__ void written_after_the_flag(int *data, volatile int *flag, int *out) {
+  if (blockIdx.x == 0) {
+    __threadfence();
+    *flag = 1;
+    *data = 7; // error: race
+  } else {
+    while (!*flag) continue;
+    *out = *data; // error: race
+  }
+}
+
+__global__ void different_locks(int *locks, int *sum) {
+  while (atomicCAS(&locks[blockIdx.x], 0, 1)) continue;
+  __threadfence();
+  *sum += 1; // error: race
+  __threadfence();
+  atomicExch(&locks[blockIdx.x], 0);
+}
+
+__global__ void overlapping_widths(int *words, char *out) {
+  if (blockIdx.x == 0) words[0] = 1;              // error: race
+  if (blockIdx.x == 1) *out = ((char *)words)[3]; // error: race
+}
+
+__device__ int counter;
+__global__ void in_a_variable() {
+  counter = blockIdx.x + 1; // error: race
+}
+
+__global__ void in_dynamic_memory(int *out) {
+  extern __shared__ int slots[];
+  if (threadIdx.x % 64 == 0) slots[0] = threadIdx.x; // error: race
+  __syncthreads();
+  out[threadIdx.x] = slots[0];
+}
+
+// Many read, and the one that writes is among them.
+__global__ void reader_writes(int *data, int *out) {
+  out[threadIdx.x] = *data;          // error: race
+  if (threadIdx.x == 127) *data = 1; // error: race
+}
+
+int main() {
+  no_barrier<<<1, 128>>>(Zeros());
+  write_after_read<<<1, 128>>>(Zeros());
+  lost_update<<<4, 32>>>(Zeros());
+  barrier_across_blocks<<<2, 1>>>(Zeros(), Zeros());
+  one_store<<<1, 32>>>(Zeros());
+  same_value<<<2, 64>>>(Zeros());
+  lockstep<<<1, 32>>>(Zeros());
+  half_the_warp_syncs<<<1, 32>>>(Zeros(), Zeros());
+  atomic_beside_plain<<<2, 1>>>(Zeros(), Zeros());
+  scope_too_narrow<<<2, 32>>>(Zeros());
+  no_fence<<<2, 1>>>(Zeros(), Zeros(), Zeros());
+  fence_too_narrow<<<2, 1>>>(Zeros(), Zeros(), Zeros());
+  written_after_the_flag<<<2, 1>>>(Zeros(), Zeros(), Zeros());
+  different_locks<<<2, 1>>>(Zeros(), Zeros());
+  overlapping_widths<<<2, 1>>>(Zeros(), Zeros<char>());
+  in_a_variable<<<2, 1>>>();
+  in_dynamic_memory<<<1, 128, sizeof(int)>>>(Zeros());
+  reader_writes<<<1, 128>>>(Zeros(), Zeros());
+  puts("PASS");
+}
