@@ -30,3 +30,17 @@ char *paths_find(const char *relative, GError **error) {
             file ? file : "this program");
   return NULL;
 }
+
+bool paths_is_library(const char *path) {
+  static const char *const prefixes[] = {"/lib/", "/lib64/", "/usr/lib", "/usr/include/", "/usr/local/include/"};
+  for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+    if (g_str_has_prefix(path, prefixes[i])) return true;
+  return strstr(path, "/" PATH_HEADERS "/") || strstr(path, "/libgputwin_");
+}
+
+char *paths_shorten(const char *text) {
+  g_autofree char *directory = g_get_current_dir(), *prefix = g_strconcat(" ", directory, "/", NULL);
+  GString *shortened = g_string_prepend_c(g_string_new(text), ' ');
+  g_string_replace(shortened, prefix, " ", 0);
+  return g_string_free(g_string_erase(shortened, 0, 1), FALSE);
+}

@@ -11,3 +11,9 @@
 
 // The absolute path of `relative`, such as PATH_DEVICES, which must exist. The caller frees it.
 char *paths_find(const char *relative, GError **error);
+
+// Whether an absolute path is of the system's or gputwin's own headers or libraries, and so not the user's code.
+bool paths_is_library(const char *path);
+
+// `text`, in which each path below the working directory has become relative to it. The caller frees it.
+char *paths_shorten(const char *text);

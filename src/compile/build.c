@@ -97,9 +97,9 @@ void build_add_directory(Build *build, const char *option, const char *directory
 }
 
 void build_keep_host_lines(Build *build) {
-  // A tail call leaves no frame, and calls that the optimiser merges have no line.
-  words_add(build->host_flags, "-gline-tables-only", "-fno-optimize-sibling-calls", "-mllvm",
-            "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
+  // Only its linkage name tells a launch's stub, a tail call leaves no frame, and merged calls have no line.
+  words_add(build->host_flags, "-gline-tables-only", "-fdebug-info-for-profiling", "-fno-optimize-sibling-calls",
+            "-mllvm", "-enable-tail-merge=false", "-mllvm", "-simplifycfg-sink-common=false", "-mllvm",
             "-simplifycfg-hoist-common=false");
 }
 

@@ -1,5 +1,6 @@
 #include "job/check_result.h"
 
+#include "base/paths.h"
 #include "job/guesses.h"
 
 #include <string.h>
@@ -9,10 +10,8 @@ enum { STATUS_ERRORS = 1 };
 // Paths are absolute in the record, since each process has its own directory. This also serves those inside sentences.
 static const char *shorten(CheckResult *result, const char *text) {
   if (!text) return NULL;
-  g_autofree char *prefix = g_strconcat(" ", result->directory, "/", NULL);
-  g_autoptr(GString) shortened = g_string_new(text);
-  g_string_replace(g_string_prepend_c(shortened, ' '), prefix, " ", 0);
-  return g_string_chunk_insert_const(result->strings, shortened->str + 1);
+  g_autofree char *shortened = paths_shorten(text);
+  return g_string_chunk_insert_const(result->strings, shortened);
 }
 
 static const char *place_party(CheckResult *result, FindingParty *party) {

@@ -197,6 +197,11 @@ static void sum_rows(const Task *task) {
   }
 }
 
+static bool is_output(const Task *task, const Matrix *matrix) {
+  if (matrix == &task->bias) return task->epilogue & (SUMS_A | SUMS_B | SUMS_RESULT);
+  return matrix == &task->auxiliary ? !(task->epilogue & GELU_SLOPE) : matrix == &task->d;
+}
+
 static void run_matmul(void *data) {
   Task *task = data;
   if (!scalar_resolve(&task->alpha, "alpha") || !scalar_resolve(&task->beta, "beta")) return;
@@ -212,6 +217,7 @@ static void run_matmul(void *data) {
       if (batch)
         stored->data = (void *)((uintptr_t)stored->data + (uintptr_t)all[i]->stride * type_bytes(stored->type));
       if (!operand_check(stored)) return;
+      operand_note(stored, is_output(task, all[i]));
     }
     if (task->alpha.value != 0) multiply(task, &product.stored);
     for (int column = 0; column < n; column++)

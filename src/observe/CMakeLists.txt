@@ -1,1 +1,1 @@
-gputwin_library(observe gputwin_simt)
+gputwin_library(observe gputwin_record gputwin_simt)

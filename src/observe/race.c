@@ -135,9 +135,14 @@ static inline void check_cell(const Touch *touch, const Horizon *horizon, size_t
     if ((is_plain_write || scopes_matter || (read ^ stamp) & STAMP_ATOMIC) && !is_harmless(horizon, read, thread))
       judge(touch, read);
   }
+  // A thread that sees what earlier atomics left may act on being the last, as when it resets their counter. Whatever
+  // follows its update follows theirs.
+  const bool succeeds = access->site->flags & SIMT_RESULT_USED;
+  if (succeeds && last & STAMP_ATOMIC) stamps[LAST_READS][cell] = 0;
   if (is_plain_write)
     stamps[WRITES][cell] = stamp;
-  else if (precedes_block(horizon, first) || (is_harmless(horizon, first, thread) && !((first ^ stamp) & STAMP_ATOMIC)))
+  else if (precedes_block(horizon, first) || (succeeds && first & STAMP_ATOMIC) ||
+           (is_harmless(horizon, first, thread) && !((first ^ stamp) & STAMP_ATOMIC)))
     stamps[FIRST_READS][cell] = stamp;
   else
     stamps[LAST_READS][cell] = stamp;

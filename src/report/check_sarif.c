@@ -72,7 +72,7 @@ static json_t *location_json(const FindingParty *party, const char *source) {
 
 static json_t *result_json(const CheckEntry *entry) {
   const Finding *finding = &entry->finding;
-  g_autofree char *words = g_strconcat(finding->message, finding->advice ? ". Help: " : NULL, finding->advice, NULL);
+  g_autofree char *words = g_strconcat(finding->message, finding->advice ? " " : NULL, finding->advice, NULL);
   json_t *result = json_pack("{s:s, s:i, s:s, s:o, s:[o], s:I, s:[]}", "ruleId", finding_kind_name(finding->kind),
                              "ruleIndex", finding->kind, "level", severity_name(finding->severity), "message",
                              message_json(words), "locations", location_json(&finding->party, entry->source),

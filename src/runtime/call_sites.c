@@ -61,11 +61,7 @@ const CallSite *call_site_here(CallSites *sites) {
 }
 
 static bool is_library_code(const CallSites *sites, const char *path) {
-  static const char *const prefixes[] = {"/lib", "/usr/lib", "/usr/include/", "/usr/local/include/"};
-  for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
-    if (g_str_has_prefix(path, prefixes[i])) return true;
-  return strstr(path, "/" PATH_HEADERS "/") || strstr(path, "/libgputwin_") ||
-         (sites->library_directory && g_str_has_prefix(path, sites->library_directory));
+  return paths_is_library(path) || (sites->library_directory && g_str_has_prefix(path, sites->library_directory));
 }
 
 // Adds a question for each address of the stack that is new, and its place, still empty, to `asked`.

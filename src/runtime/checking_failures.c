@@ -10,6 +10,14 @@ static _Thread_local struct {
   const CallSite *site;
 } unnoticed;
 
+// The runtime's messages are clauses, and a finding's are sentences.
+static char *sentence_of(const char *clause) {
+  static const char PREFIX[] = "deadlock: "; // the kind says so
+  char *sentence = g_strconcat(clause + (g_str_has_prefix(clause, PREFIX) ? strlen(PREFIX) : 0), ".", NULL);
+  *sentence = g_ascii_toupper(*sentence);
+  return sentence;
+}
+
 void checking_fault(Checking *checking, cudaError_t error, FindingParty party, const char *message) {
   if (!checking) return;
   const Operation *operation = checking_running_operation();
@@ -17,46 +25,42 @@ void checking_fault(Checking *checking, cudaError_t error, FindingParty party, c
     party.file = operation->site->file;
     party.line = CALL_SITE_LINE;
   }
-  Finding finding = {FINDING_FAULT, SEVERITY_ERROR, message, .party = party, .count = 1};
-  finding.advice = "on a GPU this ends the kernel and fails every later call; find out why the thread gets here";
+  g_autofree char *sentence = sentence_of(message);
+  Finding finding = {FINDING_FAULT, SEVERITY_ERROR, sentence, .party = party, .count = 1};
+  finding.advice = "Find out why a thread gets here. On a GPU this ends the kernel and fails every later call.";
   if (error == cudaErrorIllegalAddress) {
     finding.kind = FINDING_OUT_OF_BOUNDS;
-    finding.advice = "check that the pointer is to live device memory, and that the index or size fits it";
+    finding.advice = "Check that the pointer is to live device memory, and that the index or size fits it.";
+  } else if (g_str_has_prefix(message, "the mask of a _sync function")) { // HIP traps (headers/gputwin/hip_warp.h)
+    finding.kind = FINDING_SYNC_MASK;
+    finding.advice = "Pass __activemask(), or a mask of 64 bits that names exactly the lanes that come here.";
   }
   checking_report(checking, &finding, false);
 }
 
 void checking_deadlock(Checking *checking, FindingParty party, const SimtBlock *block, const char *message) {
   if (!checking) return;
-  static const char PREFIX[] = "deadlock: "; // the kind says so
   g_autofree char *file = finding_split_site(simt_block_wait_site(block, party.thread), &party.line);
+  g_autofree char *sentence = sentence_of(message);
   party.file = file;
   party.action = "waits for ever";
-  const Finding finding = {FINDING_DEADLOCK,
-                           SEVERITY_ERROR,
-                           message + (g_str_has_prefix(message, PREFIX) ? strlen(PREFIX) : 0),
-                           "make sure that each thread that is waited for can run, and reaches the barrier, warp "
-                           "operation or write that ends the wait",
-                           party,
-                           .count = 1};
+  Finding finding = {FINDING_DEADLOCK, SEVERITY_ERROR, sentence, .party = party, .count = 1};
+  finding.advice = "Make sure that each thread that is waited for can run, and reaches what ends the wait.";
   checking_report(checking, &finding, false);
 }
 
 static void report_api_error(Checking *checking, const char *cause, bool withdraw) {
-  const char *name = api_error_name(unnoticed.error, checking->runtime->amd);
-  g_autofree char *message = g_strdup_printf("a call fails with %s, and the program does not ask for the error%s%s",
-                                             name, cause ? ": " : "", cause ? cause : "");
+  const char *api = checking->runtime->amd ? "hip" : "cuda";
+  g_autofree char *message =
+      g_strdup_printf("A call fails with %s, and the program does not ask for the error%s%s.",
+                      api_error_name(unnoticed.error, checking->runtime->amd), cause ? ": " : "", cause ? cause : "");
+  g_autofree char *advice =
+      g_strdup_printf("Test the result, and print %sGetErrorString(). After a launch, or to clear "
+                      "an expected error, call %sGetLastError().",
+                      api, api);
   g_autofree char *action = g_strdup_printf("the host calls at %s", unnoticed.site->text);
-  const Finding finding = {FINDING_API_ERROR,
-                           SEVERITY_WARNING,
-                           message,
-                           checking->runtime->amd
-                               ? "test the result and print hipGetErrorString(); after a launch, or to clear an "
-                                 "expected error, call hipGetLastError()"
-                               : "test the result and print cudaGetErrorString(); after a launch, or to clear an "
-                                 "expected error, call cudaGetLastError()",
-                           checking_host_party(unnoticed.site, action),
-                           .count = 1};
+  Finding finding = {FINDING_API_ERROR, SEVERITY_WARNING, message, advice, .count = 1};
+  finding.party = checking_host_party(unnoticed.site, action);
   checking_report(checking, &finding, withdraw);
 }
 

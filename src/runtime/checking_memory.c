@@ -86,13 +86,13 @@ void checking_free_memory(Checking *checking, const void *start) {
 }
 
 static void report_leak(Checking *checking, const Owned *owned, uint64_t count) {
-  g_autofree char *message = g_strdup_printf("the %s of %zu byte%s made %s%s is never freed", owned->noun, owned->bytes,
-                                             owned->bytes == 1 ? "" : "s", owned->kernel ? "in kernel " : "here",
-                                             owned->kernel ? owned->kernel : "");
+  g_autofree char *message = g_strdup_printf("The %s of %zu byte%s made %s%s is never freed.", owned->noun,
+                                             owned->bytes, owned->bytes == 1 ? "" : "s",
+                                             owned->kernel ? "in kernel " : "here", owned->kernel ? owned->kernel : "");
   g_autofree char *action =
       g_strdup_printf("the host %s at %s", owned->kernel ? "launches" : "allocates", owned->site->text);
   const Finding finding = {
-      FINDING_LEAK,  SEVERITY_WARNING, message, "free it after its last use", checking_host_party(owned->site, action),
+      FINDING_LEAK,  SEVERITY_WARNING, message, "Free it after its last use.", checking_host_party(owned->site, action),
       .count = count};
   checking_report(checking, &finding, false);
 }

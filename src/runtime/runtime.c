@@ -1,5 +1,6 @@
 #include "runtime/runtime.h"
 
+#include "base/paths.h"
 #include "runtime/capture.h"
 #include "runtime/checking.h"
 #include "runtime/device_heap.h"
@@ -32,9 +33,9 @@ static void tell(const char *kernel, const char *site, const char *message) {
 }
 
 static void report(RecordEventKind kind, const char *kernel, const char *site, const char *message) {
-  if (site && !*site) site = NULL;
-  record_event(the_runtime.record, &(RecordEvent){kind, kernel, site, message});
-  tell(kernel, site, message);
+  g_autofree char *short_site = site && *site ? paths_shorten(site) : NULL, *short_message = paths_shorten(message);
+  record_event(the_runtime.record, &(RecordEvent){kind, kernel, short_site, short_message});
+  tell(kernel, short_site, short_message);
 }
 
 void runtime_warn(const char *kernel, const char *message) {

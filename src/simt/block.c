@@ -156,7 +156,7 @@ static const char *activity(const ScheduledWarp *warp, unsigned lane) {
 const char *simt_block_wait_site(const SimtBlock *block, uint32_t thread[3]) {
   const uint32_t *size = block->code->variant.block;
   for (unsigned i = 0; block->warps && i < block->threads; i++) {
-    const WarpState *state = &block->warps[i / block->runner.lanes].state;
+    const Warp *state = &block->warps[i / block->runner.lanes].state;
     const unsigned lane = i % block->runner.lanes, position = state->position[lane];
     if (!(state->live >> lane & 1) || !(position & 1)) continue;
     thread[0] = i % size[0];

@@ -48,6 +48,7 @@ static uint32_t ordering_flags(const Ir *ir, Value access) {
   if (LLVMIsAAtomicRMWInst(access) && LLVMGetAtomicRMWBinOp(access) == LLVMAtomicRMWBinOpXchg &&
       !LLVMGetFirstUse(access))
     flags |= SIMT_WRITES_ONLY;
+  if (!LLVMIsALoadInst(access) && LLVMGetFirstUse(access)) flags |= SIMT_RESULT_USED;
   return flags | SIMT_ATOMIC | (has_block_scope(ir, access) ? SIMT_BLOCK_SCOPE : 0);
 }
 

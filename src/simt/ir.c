@@ -1,5 +1,7 @@
 #include "simt/ir.h"
 
+#include "base/paths.h"
+
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <string.h>
@@ -134,18 +136,25 @@ GPtrArray *ir_users(Value value) {
   return users;
 }
 
+// clang splits a path wherever it leaves the directory of the compilation.
+static char *whole_path(LLVMMetadataRef file) {
+  unsigned name_length = 0, directory_length = 0;
+  const char *name = LLVMDIFileGetFilename(file, &name_length),
+             *directory = LLVMDIFileGetDirectory(file, &directory_length);
+  g_autofree char *tail = g_strndup(name, name_length), *head = g_strndup(directory, directory_length);
+  return g_canonicalize_filename(tail, head && g_path_is_absolute(head) ? head : NULL);
+}
+
 char *ir_source_position(Value instruction, unsigned *line, unsigned *column) {
   char *path = NULL;
   for (LLVMMetadataRef at = LLVMInstructionGetDebugLoc(instruction); at; at = LLVMDILocationGetInlinedAt(at)) {
     LLVMMetadataRef file = LLVMDIScopeGetFile(LLVMDILocationGetScope(at));
     if (!file || !LLVMDILocationGetLine(at)) continue;
-    unsigned length = 0;
-    const char *name = LLVMDIFileGetFilename(file, &length);
     g_free(path);
-    path = g_strndup(name, length);
+    path = whole_path(file);
     *line = LLVMDILocationGetLine(at);
     *column = LLVMDILocationGetColumn(at);
-    if (!g_str_has_prefix(path, "/usr/")) break;
+    if (!paths_is_library(path)) break;
   }
   return path;
 }

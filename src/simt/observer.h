@@ -36,6 +36,7 @@ typedef enum SimtSiteFlag {
   SIMT_POLLS = 1 << 4,       // a read whose value decides its loop's exit
   SIMT_COPIES = 1 << 5,      // part of a copy of a whole object, which may have padding; a store's value is unknown
   SIMT_WRITES_ONLY = 1 << 6, // an exchange whose result is unused, or an overrun by a store
+  SIMT_RESULT_USED = 1 << 7, // an update whose old value the thread looks at
 } SimtSiteFlag;
 
 typedef struct SimtSite {

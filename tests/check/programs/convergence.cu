@@ -42,19 +42,18 @@ __global__ void right_masks(int *out) {
 }
 
 __global__ void caller_left_out(int *out) {
-  out[threadIdx.x] = __any_sync(decltype(ALL_LANES){0xffff}, 1); // error: sync-mask
+  out[threadIdx.x] = __any_sync(Mask{0xffff}, 1); // error: sync-mask
 }
 
 __global__ void mask_names_absent_lanes(int *out) {
   int value = 1;
-  if (threadIdx.x < 16) value = __shfl_xor_sync(ALL_LANES, value, 1); // nvidia error: sync-mask
+  if (threadIdx.x < 16) value = __shfl_xor_sync(ALL_LANES, value, 1); // error: sync-mask
   out[threadIdx.x] = value;
 }
 
 __global__ void source_is_absent(int *out) {
   if (threadIdx.x >= 16) return;
-  out[threadIdx.x] =
-      __shfl_sync(decltype(ALL_LANES){0xffff}, 1, 20); // nvidia error: sync-mask // amd warning: sync-mask
+  out[threadIdx.x] = __shfl_sync(Mask{0xffff}, 1, 20); // nvidia error: sync-mask // amd warning: sync-mask
 }
 
 int main() {
@@ -65,7 +64,9 @@ int main() {
   uniform_branch<<<3, 128>>>(Zeros());
   right_masks<<<1, 64>>>(Zeros());
   caller_left_out<<<1, 32>>>(Zeros());
+  REQUIRE(!GPU(DeviceReset)()); // on AMD a wrong mask traps
   mask_names_absent_lanes<<<1, 32>>>(Zeros());
+  REQUIRE(!GPU(DeviceReset)());
   source_is_absent<<<1, 32>>>(Zeros());
   puts("PASS");
 }

@@ -5,6 +5,8 @@
 #include <hip/hip_runtime.h>
 #define GPU(name) hip##name
 #define ALL_LANES ~0ull
+#define atomicAdd_block(address, value)                                                                                \
+  __hip_atomic_fetch_add(address, value, __ATOMIC_RELAXED, __HIP_MEMORY_SCOPE_WORKGROUP)
 #else
 #define GPU(name) cuda##name
 #define ALL_LANES ~0u
@@ -12,6 +14,8 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+
+using Mask = decltype(ALL_LANES);
 
 #define REQUIRE(condition)                                                                                             \
   do {                                                                                                                 \

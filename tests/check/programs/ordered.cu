@@ -25,7 +25,7 @@ __global__ void tree_sum(int *sum) {
 
 __global__ void half_warps(int *data, int *out) {
   data[threadIdx.x] = 1;
-  __syncwarp(threadIdx.x < 16 ? 0xffffu : 0xffff0000u);
+  __syncwarp(Mask{0xffff} << (threadIdx.x & 16));
   out[threadIdx.x] = data[threadIdx.x ^ 1];
 }
 

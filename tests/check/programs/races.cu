@@ -41,7 +41,7 @@ __global__ void lockstep(int *out) {
 
 __global__ void half_the_warp_syncs(int *data, int *out) {
   data[threadIdx.x] = 1; // nvidia error: race
-  __syncwarp(threadIdx.x < 16 ? 0xffffu : 0xffff0000u);
+  __syncwarp(Mask{0xffff} << (threadIdx.x & 16));
   out[threadIdx.x] = data[threadIdx.x ^ 16]; // nvidia error: race
 }
 
