@@ -97,10 +97,15 @@ static bool derives_from(const Loop *loop, Value value, Value origin, int depth)
   return false;
 }
 
+static bool is_public(Value root) {
+  return !is_private(root);
+}
+
 static bool reads_for_others(Value instruction) {
   return ir_accessed_pointer(instruction) && !LLVMIsAStoreInst(instruction) &&
          (!LLVMIsALoadInst(instruction) || LLVMGetVolatile(instruction) ||
-          LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic);
+          LLVMGetOrdering(instruction) != LLVMAtomicOrderingNotAtomic) &&
+         ir_may_point_into(ir_accessed_pointer(instruction), is_public);
 }
 
 // A compare-and-swap that expects what it last saw, and ends the loop on success, fails only when another thread has

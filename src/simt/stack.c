@@ -11,6 +11,7 @@ enum { FRAME_ALIGNMENT = 16 };
 
 typedef struct Frame {
   uint64_t bytes; // starts with the number of the call to return to
+  uint64_t alignment;
   uint64_t result_offset;
   uint64_t *argument_offsets;
   int number;
@@ -82,10 +83,11 @@ static Frame *build_frame(const Stack *stack, Value function) {
   EACH_ITEM (local, locals) {
     int64_t count = 0;
     if (!ir_constant(LLVMGetOperand(local, 0), &count)) continue;
+    frame->bytes = align_up(frame->bytes, LLVMGetAlignment(local));
+    frame->alignment = MAX(frame->alignment, LLVMGetAlignment(local));
     move_into_frame(stack, local, reserve(frame, (uint64_t)count * ir_bytes(ir, LLVMGetAllocatedType(local))), NULL);
     ir_replace(local, NULL);
   }
-  frame->bytes = align_up(frame->bytes, FRAME_ALIGNMENT);
   frame->entry = LLVMGetEntryBasicBlock(function);
   return frame;
 }
@@ -238,17 +240,22 @@ bool stack_calls(Compilation *compilation, GError **error) {
   ir_before(ir, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(compilation->kernel)));
   Stack outer = {ir, LLVMBuildAlloca(ir->builder, ir->pointer, ""), NULL, frames, host};
   Stack inner = {ir, host ? LLVMGetParam(host, 0) : outer.top, NULL, frames, NULL};
-  uint64_t bytes = compilation->variant->stack_bytes;
+  uint64_t bytes = compilation->variant->stack_bytes, alignment = FRAME_ALIGNMENT;
   EACH_ITEM (function, functions) {
     Frame *frame = build_frame(&inner, function);
     merge_returns(&inner, function, frame);
     frame->number = (int)g_hash_table_size(frames);
     g_hash_table_insert(frames, function, frame);
+    alignment = MAX(alignment, frame->alignment);
+  }
+  EACH_ITEM (function, functions) {
+    Frame *frame = g_hash_table_lookup(frames, function);
+    frame->bytes = align_up(frame->bytes, alignment);
     bytes += frame->bytes;
   }
   ir_after(ir, outer.top);
   Value memory = LLVMBuildAlloca(ir->builder, LLVMArrayType2(ir->i8, bytes), "");
-  LLVMSetAlignment(memory, FRAME_ALIGNMENT);
+  LLVMSetAlignment(memory, (unsigned)alignment);
   ir_store(ir, memory, outer.top, 8);
   outer.end = ir_offset_int(ir, memory, (int64_t)bytes);
   inner.end = host ? LLVMGetParam(host, 1) : outer.end;

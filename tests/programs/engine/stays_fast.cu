@@ -31,6 +31,10 @@ __global__ void append(int *out) {
   for (int i = 0; i < out[1000] + 2; i++) out[atomicAdd(&out[1001], 1)] = 1;
 }
 
+__global__ void volatile_counter(int *out) {
+  for (volatile int i = 0; i < 3; i = i + 1) out[threadIdx.x]++;
+}
+
 __global__ void leave_before_barrier(int *out) {
   __shared__ int tile[40];
   if (threadIdx.x >= 40) return;
@@ -51,6 +55,7 @@ int main() {
   EXPECT(retry_swap, 2, 64, 1, 0x43000000); // 128.0f
   EXPECT(retry_builtin, 2, 64, 1, 63);
   EXPECT(append, 1, 64, 128, 1);
+  EXPECT(volatile_counter, 1, 64, 64, 3);
   EXPECT(leave_before_barrier, 1, 64, 40, 39 - i);
   EXPECT(stride_with_shuffles, 1, 128, 1, 256);
   return check_result();

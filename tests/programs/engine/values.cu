@@ -81,6 +81,25 @@ __global__ void mutual_recursion(int *out) {
   out[threadIdx.x] = mutual(threadIdx.x % 8);
 }
 
+__device__ int misalignment(int depth) {
+  alignas(64) char bytes[3];
+  const volatile size_t address = size_t(bytes);
+  return address % 64 + (depth ? misalignment(depth - 1) : 0);
+}
+
+__global__ void aligned_in_recursion(int *out) {
+  out[threadIdx.x] = misalignment(threadIdx.x % 3);
+}
+
+// Not safe since Volta, but common, and right on a GPU that keeps the warp together.
+__global__ void volatile_scan(int *out) {
+  __shared__ volatile int sums[32];
+  sums[threadIdx.x] = 1;
+  for (int distance = 1; distance < 32 + out[1000]; distance *= 2)
+    if (threadIdx.x >= distance) sums[threadIdx.x] += sums[threadIdx.x - distance];
+  out[threadIdx.x] = sums[threadIdx.x];
+}
+
 __global__ void wide_product(int *out) {
   const unsigned __int128 big = (unsigned __int128)(threadIdx.x + 1) << (60 + threadIdx.x);
   out[threadIdx.x] = int(big * 3 >> (60 + threadIdx.x)) + (double(big) == ldexp(threadIdx.x + 1.0, 60 + threadIdx.x));
@@ -113,6 +132,8 @@ int main() {
   EXPECT(choose_memory, 1, 64, 64, i % 4 + 1);
   EXPECT(overlapping_copies, 1, 64, 64, i ? i / 2 + 3 : 0);
   EXPECT(mutual_recursion, 1, 64, 64, mutual(i % 8));
+  EXPECT(aligned_in_recursion, 1, 32, 32, 0);
+  EXPECT(volatile_scan, 1, 32, 32, i + 1);
   EXPECT(wide_product, 1, 32, 32, 3 * (i + 1) + 1);
   check_host_float_modes();
   return check_result();
