@@ -195,7 +195,8 @@ static void *find_host_function(G_GNUC_UNUSED void *context, const char *name) {
   return device_math_find(name);
 }
 
-static void *allocate_variable(G_GNUC_UNUSED void *context, size_t bytes, G_GNUC_UNUSED size_t alignment) {
+static void *allocate_variable(G_GNUC_UNUSED void *context, G_GNUC_UNUSED const char *name, size_t bytes,
+                               G_GNUC_UNUSED size_t alignment) {
   return arena_map(probe.arena, bytes);
 }
 
