@@ -141,10 +141,6 @@ __GPUTWIN_GENERIC2(fdim, x <= y ? 0 : x - y)
 __GPUTWIN_BINARY(rhypot, float(1 / hypot(double(x), double(y))), 1 / hypot(x, y))
 // clang-format on
 
-// nvcc's --use_fast_math makes powf into __powf, which gives NaN for every negative base.
-#if (defined(__USE_FAST_MATH__) || defined(__CLANG_GPU_APPROX_TRANSCENDENTALS__)) && !defined(__HIP__)
-                    __GPUTWIN_BINARY(pow, exp2f(y *log2f(x)), __gputwin_math_pow(x, y))
-#else
 // The commonest call squares, and the test is gone once the call is inlined.
 #define __GPUTWIN_SQUARE_OR(power) __builtin_constant_p(y) && y == 2 ? __gputwin::square(x) : power(x, y)
                     namespace __gputwin {
@@ -155,7 +151,6 @@ __GPUTWIN_BINARY(rhypot, float(1 / hypot(double(x), double(y))), 1 / hypot(x, y)
 } // namespace __gputwin
 __GPUTWIN_BINARY(pow, __GPUTWIN_SQUARE_OR(__gputwin_math_powf), __GPUTWIN_SQUARE_OR(__gputwin_math_pow))
 #undef __GPUTWIN_SQUARE_OR
-#endif
 
 // The functions whose signatures follow no pattern: first under their C names, then float's as overloads.
 #define __GPUTWIN_IRREGULAR(Real, f)                                                                                   \

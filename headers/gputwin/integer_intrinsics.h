@@ -81,8 +81,7 @@ __GPUTWIN_DEVICE unsigned __fns(unsigned mask, unsigned base, int offset) {
 }
 
 __GPUTWIN_DEVICE unsigned __byte_perm(unsigned x, unsigned y, unsigned selector) {
-  unsigned long long bytes = __gputwin::join(x, y);
-#define __GPUTWIN_PICK(i) (unsigned(bytes >> 8 * (selector >> 4 * i & 7)) & 0xff) << 8 * i
+#define __GPUTWIN_PICK(i) ((selector >> 4 * i & 4 ? y : x) >> 8 * (selector >> 4 * i & 3) & 0xff) << 8 * i
   return __GPUTWIN_PICK(0) | __GPUTWIN_PICK(1) | __GPUTWIN_PICK(2) | __GPUTWIN_PICK(3);
 #undef __GPUTWIN_PICK
 }

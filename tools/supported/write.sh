@@ -68,8 +68,9 @@ such as `device_launch_parameters.h`, include one of the above. Including any of
 | Feature | Headers |
 |---|---|
 END
-awk '/^\[/ { if (row) print row " |"; row = sub(/^\[! /, "") ? "| " substr($0, 1, length - 1) " |" : ""; next }
-     row && !/^#/ { for (i = 1; i <= NF; i++) row = row " `" $i "`" }
+awk -v headers="$root/headers/" '
+     /^\[/ { if (row) print row " |"; row = sub(/^\[! /, "") ? "| " substr($0, 1, length - 1) " |" : ""; next }
+     row && !/^#/ { for (i = 1; i <= NF; i++) if ((getline line <(headers $i)) < 0) row = row " `" $i "`" }
      END { if (row) print row " |" }' "$root/cmake/headers.txt"
 
 for section in "${sections[@]}"; do
