@@ -8,16 +8,26 @@
 extern "C" __device__ int printf(const char *format, ...);
 extern "C" __device__ int vprintf(const char *format, const char *packed_arguments);
 
-__GPUTWIN_DEVICE void *malloc(__SIZE_TYPE__ bytes) { return __gputwin_host_malloc(bytes); }
-__GPUTWIN_DEVICE void free(void *address) { __gputwin_host_free(address); }
+__GPUTWIN_DEVICE void *malloc(__SIZE_TYPE__ bytes) {
+  return __gputwin_host_malloc(bytes);
+}
+__GPUTWIN_DEVICE void free(void *address) {
+  __gputwin_host_free(address);
+}
 
 __GPUTWIN_DEVICE void *memcpy(void *to, const void *from, __SIZE_TYPE__ bytes) {
   return __builtin_memcpy(to, from, bytes);
 }
-__GPUTWIN_DEVICE void *memset(void *to, int byte, __SIZE_TYPE__ bytes) { return __builtin_memset(to, byte, bytes); }
+__GPUTWIN_DEVICE void *memset(void *to, int byte, __SIZE_TYPE__ bytes) {
+  return __builtin_memset(to, byte, bytes);
+}
 
-__GPUTWIN_DEVICE long clock() { return __gputwin_host_clock(); }
-__GPUTWIN_DEVICE long long clock64() { return __gputwin_host_clock(); }
+__GPUTWIN_DEVICE long clock() {
+  return __gputwin_host_clock();
+}
+__GPUTWIN_DEVICE long long clock64() {
+  return __gputwin_host_clock();
+}
 
 // What glibc's assert() calls.
 __GPUTWIN_DEVICE __attribute__((noreturn)) void __assert_fail(const char *expression, const char *file, unsigned line,

@@ -42,6 +42,10 @@ template <class Real> __GPUTWIN_DEVICE bool has_exponent(Real x) {
   return (x != 0) & __builtin_isfinite(x);
 }
 
+template <class Real> __GPUTWIN_DEVICE Real square(Real x) {
+  __GPUTWIN_NEVER_FUSED return x * x;
+}
+
 // The length of a vector, scaled so that squares neither overflow nor vanish.
 template <class Real> __GPUTWIN_DEVICE double length(int count, const Real *elements) {
   double largest = 0, sum = 0;
@@ -139,16 +143,9 @@ __GPUTWIN_GENERIC2(fmin, __builtin_elementwise_minimumnum(x, y))
 __GPUTWIN_GENERIC2(copysign, __builtin_elementwise_copysign(x, y))
 __GPUTWIN_GENERIC2(fdim, x <= y ? 0 : x - y)
 __GPUTWIN_BINARY(rhypot, float(1 / hypot(double(x), double(y))), 1 / hypot(x, y))
-// clang-format on
 
 // The commonest call squares, and the test is gone once the call is inlined.
 #define __GPUTWIN_SQUARE_OR(power) __builtin_constant_p(y) && y == 2 ? __gputwin::square(x) : power(x, y)
-                    namespace __gputwin {
-  template <class Real> __GPUTWIN_DEVICE Real square(Real x) {
-#pragma clang fp contract(off)
-    return x * x;
-  }
-} // namespace __gputwin
 __GPUTWIN_BINARY(pow, __GPUTWIN_SQUARE_OR(__gputwin_math_powf), __GPUTWIN_SQUARE_OR(__gputwin_math_pow))
 #undef __GPUTWIN_SQUARE_OR
 
@@ -220,15 +217,17 @@ __GPUTWIN_BINARY(pow, __GPUTWIN_SQUARE_OR(__gputwin_math_powf), __GPUTWIN_SQUARE
     return rnorm4d##f(x, y, z, 0);                                                                                     \
   }
 
-                        __GPUTWIN_IRREGULAR(float, f) __GPUTWIN_IRREGULAR(float, ) __GPUTWIN_IRREGULAR(double, )
-                            __GPUTWIN_C_ONLY(float, f) __GPUTWIN_C_ONLY(double, )
+__GPUTWIN_IRREGULAR(float, f)
+__GPUTWIN_IRREGULAR(float, )
+__GPUTWIN_IRREGULAR(double, )
+__GPUTWIN_C_ONLY(float, f)
+__GPUTWIN_C_ONLY(double, )
 
-                                template <class First, class Second, class Third>
-                                __GPUTWIN_DEVICE __gputwin::Promoted<double, First, Second, Third> fma(First x,
-                                                                                                       Second y,
-                                                                                                       Third z) {
+template <class First, class Second, class Third>
+__GPUTWIN_DEVICE __gputwin::Promoted<double, First, Second, Third> fma(First x, Second y, Third z) {
   return fma(double(x), double(y), double(z));
 }
+// clang-format on
 
 #define __GPUTWIN_OF_INTEGER(name, Second)                                                                             \
   template <class Integer> __GPUTWIN_DEVICE __gputwin::If<__is_integral(Integer), double> name(Integer x, Second y) {  \

@@ -53,7 +53,7 @@ template <class Element> __GPUTWIN_MEMBER constexpr HIP_vector_base<Element, 4> 
   } while (0)
 
 #define __GPUTWIN_ASSIGNING(op)                                                                                        \
-  __GPUTWIN_MEMBER HIP_vector_type &operator op(const HIP_vector_type & other) {                                       \
+  __GPUTWIN_MEMBER HIP_vector_type &operator op(const HIP_vector_type &other) {                                        \
     __GPUTWIN_EACH_ELEMENT((*this)[i] op other[i]);                                                                    \
     return *this;                                                                                                      \
   }                                                                                                                    \
@@ -129,7 +129,7 @@ template <class Element, unsigned Rank> struct HIP_vector_type : HIP_vector_base
   __GPUTWIN_MEMBER Result operator op(Scalar a, const __GPUTWIN_VECTOR &b) {                                           \
     return operator op<Element, Rank>(__GPUTWIN_VECTOR(a), b);                                                         \
   }
-#define __GPUTWIN_ARITHMETIC(op) __GPUTWIN_BINARY(__GPUTWIN_VECTOR, op, return __GPUTWIN_VECTOR(a).operator op##=(b))
+#define __GPUTWIN_ARITHMETIC(op) __GPUTWIN_BINARY(__GPUTWIN_VECTOR, op, return __GPUTWIN_VECTOR(a).operator op## = (b))
 
 __GPUTWIN_ARITHMETIC(+)
 __GPUTWIN_ARITHMETIC(-)

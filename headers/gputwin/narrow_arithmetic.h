@@ -91,9 +91,9 @@ __NARROW_UNARY(abs, __NARROW_OF(a.__x & 0x7fff))
 #define __NARROW_EXTREME(name, wins, of_equals)                                                                        \
   __NARROW_BINARY(name, _nan,                                                                                          \
                   return (__hisnan(a) | __hisnan(b)) ? __NARROW_OF(__gputwin::narrow_nan)                              \
-                         : __heq(a, b)             ? __NARROW_OF(a.__x of_equals b.__x)                                \
-                         : wins(a, b)              ? a                                                                 \
-                                                   : b)                                                                \
+                         : __heq(a, b)               ? __NARROW_OF(a.__x of_equals b.__x)                              \
+                         : wins(a, b)                ? a                                                               \
+                                                     : b)                                                              \
   __NARROW_BINARY(name, , return __h##name##_nan(__hisnan(a) ? b : a, __hisnan(b) ? a : b))
 __NARROW_EXTREME(max, __hgt, &)
 __NARROW_EXTREME(min, __hlt, |)

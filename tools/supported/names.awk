@@ -50,7 +50,7 @@ function see(token) {
 
 BEGIN {
   nesting = 0
-  keywords = "^(__attribute__|__declspec|alignas|decltype|noexcept|sizeof|static_assert|void|__is_.*|__builtin_.*)$"
+  keywords = "^(__asm__|__attribute__|__declspec|alignas|decltype|noexcept|sizeof|static_assert|void|__is_.*|__builtin_.*)$"
 }
 
 /^# [0-9]+ "/ {
