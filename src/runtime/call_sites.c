@@ -89,7 +89,9 @@ static void take_answer(const CallSites *sites, const json_t *calls, Place *plac
     const char *name = json_string_value(json_object_get(call, "FileName"));
     g_autofree char *file = name && *name ? g_canonicalize_filename(name, NULL) : NULL;
     if (!function || strstr(function, "__device_stub__") || (file && is_library_code(sites, file))) continue;
-    if (!place->function && *function) place->function = g_strdup(function);
+    // Without line tables, only its name tells one of our headers' templates, such as cudaMalloc<T>.
+    const bool is_ours = g_regex_match_simple("(^| )(cuda|hip)[A-Z]\\w*[<(]", function, 0, 0);
+    if (!place->function && *function && !is_ours) place->function = g_strdup(function);
     place->line = (unsigned)json_integer_value(json_object_get(call, "Line"));
     place->column = (unsigned)json_integer_value(json_object_get(call, "Column"));
     if (place->line) place->file = g_steal_pointer(&file);
