@@ -47,6 +47,40 @@ static Coordinates add_entry(const Kernel *kernel) {
   return coordinates;
 }
 
+static bool is_made_of(const Kernel *kernel, Value value, unsigned first_cause) {
+  if (LLVMIsACastInst(value)) return is_made_of(kernel, LLVMGetOperand(value, 0), first_cause);
+  if (ir_opcode(value) == LLVMMul)
+    return is_made_of(kernel, LLVMGetOperand(value, 0), first_cause) &&
+           is_made_of(kernel, LLVMGetOperand(value, 1), first_cause);
+  return GPOINTER_TO_UINT(g_hash_table_lookup(kernel->exact, value)) - 1 - first_cause < AXES;
+}
+
+// Whether a coordinate only goes into a flat index such as `y * blockDim.x + x`, which suits any shape. Cooperative
+// groups and CUB compute one in kernels that were written for one axis.
+static bool is_only_flattened(const Kernel *kernel, Value value, unsigned size_cause) {
+  EACH_USE (use, value) {
+    Value user = LLVMGetUser(use);
+    if (ir_opcode(user) == LLVMMul
+            ? !is_made_of(kernel, LLVMGetOperand(user, LLVMGetOperand(user, 0) == value), size_cause)
+            : !((LLVMIsACastInst(user) || ir_opcode(user) == LLVMAdd) && is_only_flattened(kernel, user, size_cause)))
+      return false;
+  }
+  return true;
+}
+
+static void find_axes(Kernel *kernel) {
+  GHashTableIter values;
+  g_hash_table_iter_init(&values, kernel->exact);
+  for (void *value, *mark; g_hash_table_iter_next(&values, &value, &mark);) {
+    const unsigned cause = GPOINTER_TO_UINT(mark) - 1, axis = cause % AXES;
+    if (cause >= CAUSE_BLOCK_SIZE || !LLVMGetFirstUse(value)) continue;
+    const bool of_thread = cause < CAUSE_BLOCK;
+    if (!axis || !is_only_flattened(kernel, value, of_thread ? CAUSE_BLOCK_SIZE : CAUSE_GRID_SIZE))
+      *(of_thread ? &kernel->thread_axes : &kernel->block_axes) |= 1U << axis;
+  }
+  if (kernel->uses_warps) kernel->thread_axes |= 1;
+}
+
 void instrument_shape(Kernel *kernel) {
   kernel->exact = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) instructions = ir_instructions(kernel->function);
@@ -56,17 +90,15 @@ void instrument_shape(Kernel *kernel) {
     kernel->uses_warps |=
         dialect_is_warp_operation(primitive) || primitive == PRIMITIVE_LANE || primitive == PRIMITIVE_WARP;
     int64_t axis = 0;
-    if (primitive == PRIMITIVE_NONE || LLVMGetNumArgOperands(instruction) != 1 || !LLVMGetFirstUse(instruction) ||
+    if (primitive == PRIMITIVE_NONE || LLVMGetNumArgOperands(instruction) != 1 ||
         !ir_constant(LLVMGetOperand(instruction, 0), &axis) || axis < 0 || axis >= AXES)
       continue;
-    if (primitive == PRIMITIVE_THREAD_INDEX) kernel->thread_axes |= 1U << axis;
-    if (primitive == PRIMITIVE_BLOCK_INDEX) kernel->block_axes |= 1U << axis;
     if (primitive == PRIMITIVE_BLOCK_INDEX) mark_exact(kernel, instruction, CAUSE_BLOCK + axis);
     if (primitive == PRIMITIVE_GRID_SIZE) mark_exact(kernel, instruction, CAUSE_GRID_SIZE + axis);
     if (primitive == PRIMITIVE_THREAD_INDEX) ir_replace(instruction, coordinates.thread[axis]);
     if (primitive == PRIMITIVE_BLOCK_SIZE) ir_replace(instruction, coordinates.size[axis]);
   }
-  if (kernel->uses_warps) kernel->thread_axes |= 1;
+  find_axes(kernel);
 }
 
 static Value as_generic(const Ir *ir, const void *pointer) {
