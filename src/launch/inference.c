@@ -120,6 +120,8 @@ static json_t *run_helper(const GPtrArray *command, const char *answer_path, GEr
 }
 
 static json_t *ask(const Bare *bare, const GPtrArray *names, GError **error) {
+  g_autoptr(GBytes) code = build_device_code(bare->home);
+  if (!code) return json_object(); // clang embeds none where there is no kernel
   g_autofree char *helper = paths_find(PATH_LIBRARIES "/gputwin-infer", error);
   g_autoptr(Scratch) scratch = helper ? scratch_new(error) : NULL;
   if (!scratch) return NULL;

@@ -78,20 +78,22 @@ static void other_orders_are_converted(G_GNUC_UNUSED void **state) {
   g_autoptr(NpyArray) array =
       read_made("{'descr': '>i2', 'fortran_order': True, 'shape': (2, 3), }\n", "\0\1\0\4\0\2\0\5\0\3\0\6", 12, NULL);
   assert_memory_equal(array->data, ((int16_t[]){1, 2, 3, 4, 5, 6}), 12);
-  g_autoptr(NpyArray) pair = read_made("{'shape':(),'fortran_order':False,'descr':'<c8'}", (char *)(float[]){1, 2}, 8, NULL);
+  g_autoptr(NpyArray) pair =
+      read_made("{'shape':(),'fortran_order':False,'descr':'<c8'}", (char *)(float[]){1, 2}, 8, NULL);
   assert_int_equal(npy_count(pair), 2);
   assert_int_equal(pair->type.bytes, 4);
 }
 
 static void damage_is_named(G_GNUC_UNUSED void **state) {
   static const char *const CASES[][3] = {
-      {"'<i2'", "(3,)", "less data"},     {"'<i2'", "(1,)", "more data"},
-      {"'<i2'", "(-2,)", "damaged"},      {"'<i2'", "(4611686018427387904, 4)", "less data"},
-      {"'|O'", "(2,)", "of type |O"},     {"'<f16'", "(2,)", "of type <f16"},
+      {"'<i2'", "(3,)", "less data"},        {"'<i2'", "(1,)", "more data"},
+      {"'<i2'", "(-2,)", "damaged"},         {"'<i2'", "(4611686018427387904, 4)", "less data"},
+      {"'|O'", "(2,)", "of type |O"},        {"'<f16'", "(2,)", "of type <f16"},
       {"[('a', '<i2')]", "(2,)", "records"},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
-    g_autofree char *header = g_strdup_printf("{'descr': %s, 'fortran_order': False, 'shape': %s}", CASES[i][0], CASES[i][1]);
+    g_autofree char *header =
+        g_strdup_printf("{'descr': %s, 'fortran_order': False, 'shape': %s}", CASES[i][0], CASES[i][1]);
     g_autoptr(GError) error = NULL;
     assert_null(read_made(header, "abcd", 4, &error));
     assert_non_null(strstr(error->message, CASES[i][2]));

@@ -9,10 +9,12 @@
 __global__ void transpose(const float *in, float *out, int width, int height) {
   __shared__ float tile[32][33];
   for (int j = 0; j < 32; j += 8)
-    tile[threadIdx.y + j][threadIdx.x] = in[(blockIdx.y * 32 + threadIdx.y + j) * width + blockIdx.x * 32 + threadIdx.x];
+    tile[threadIdx.y + j][threadIdx.x] =
+        in[(blockIdx.y * 32 + threadIdx.y + j) * width + blockIdx.x * 32 + threadIdx.x];
   __syncthreads();
   for (int j = 0; j < 32; j += 8)
-    out[(blockIdx.x * 32 + threadIdx.y + j) * height + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y + j];
+    out[(blockIdx.x * 32 + threadIdx.y + j) * height + blockIdx.y * 32 + threadIdx.x] =
+        tile[threadIdx.x][threadIdx.y + j];
 }
 
 struct Matrix {

@@ -9,14 +9,14 @@ for gpu in h100 mi300x; do
   launched 'sparse::multiply<<<4, 256>>>({iota(1025), iota(1024), random(1024), 1024}, random(1024), zeros(1024))'
   launched 'reverse<float><<<1, 96>>>(random(96), 0.5f)'
   launched 'difference<<<1, 64>>>(random(80) + 16, zeros(64))'
-  launched 'few<<<1, 1>>>(zeros(1), 1)'
+  launched 'few<<<1, 1>>>(zeros(1), 4)'
   has 'note: difference: it reaches before the start of in'
 done
-json h100.json '.launch | .inferred and .skipped == [] and (.lines | length) == 5'
 
 # What was printed can be pasted back, and does the same.
 { grep '^// launch:' <<<"$output" && cat "$here/inferred.cu"; } >pasted.cu
 expect 0 '' "$gputwin" run pasted.cu --format json --report pasted.json
+json h100.json '.launch | .inferred and .skipped == [] and (.lines | length) == 5'
 json pasted.json ".launch | (.inferred | not) and .buffers == $(jq .launch.buffers h100.json)"
 
 expect 0 'this launch was inferred' "$gputwin" run "$here/inferred.cu" --launch 'reverse<short>'

@@ -11,10 +11,11 @@ static const LineBuffer *buffer_of(const LaunchLine *line, guint index) {
 
 static void lines_are_taken_apart(G_GNUC_UNUSED void **state) {
   g_autoptr(GPtrArray) lines = launch_lines_new();
-  assert_true(launch_lines_parse(lines,
-                                 " a::b<Pair<int, 2>><<<N >> 1, dim3(1 << 2, 2)>>>(Tag<1, 2>{}, N << 2, x = ones(N >> 1),\n"
-                                 "{load(\"a;\\\"b\"), s.ones(2)}, random<int>(3)); // last\n// launch: c<1>;",
-                                 NULL, 0, NULL));
+  assert_true(
+      launch_lines_parse(lines,
+                         " a::b<Pair<int, 2>><<<N >> 1, dim3(1 << 2, 2)>>>(Tag<1, 2>{}, N << 2, x = ones(N >> 1),\n"
+                         "{load(\"a;\\\"b\"), s.ones(2)}, random<int>(3)); // last\n// launch: c<1>;",
+                         NULL, 0, NULL));
   assert_int_equal(lines->len, 2);
   const LaunchLine *first = lines->pdata[0], *second = lines->pdata[1];
   assert_string_equal(first->kernel, "a::b<Pair<int, 2>>");
@@ -89,13 +90,15 @@ static void declarations_are_read(G_GNUC_UNUSED void **state) {
 
 // For the sanitizers, and so that whatever is accepted reads the same when it is printed and read again.
 static void any_text_is_survived(G_GNUC_UNUSED void **state) {
-  static const char *const PIECES[] = {"k", "<<<", ">>>", "<", ">", "(", ")", "{", "}", ",", ";", "=", "\"", "::",
-                                       "load", "template", "__global__", "namespace", "k<<<1,2>>>(", "//", "\\"};
+  static const char *const PIECES[] = {
+      "k", "<<<", ">>>", "<",    ">",        "(",          ")",         "{",           "}",  ",", ";",
+      "=", "\"",  "::",  "load", "template", "__global__", "namespace", "k<<<1,2>>>(", "//", "\\"};
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
   for (int round = 0; round < 5000; round++) {
     g_autoptr(GString) text = g_string_new(NULL);
     for (int count = g_rand_int_range(random, 0, 10); count--;)
-      g_string_append_printf(text, "%s%s", PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))], count % 2 ? " " : "");
+      g_string_append_printf(text, "%s%s", PIECES[g_rand_int_range(random, 0, G_N_ELEMENTS(PIECES))],
+                             count % 2 ? " " : "");
     g_autoptr(Source) source = source_new(text->str);
     g_autoptr(GPtrArray) unguessable = words_new();
     g_ptr_array_unref(source_guess_instances(source, unguessable));

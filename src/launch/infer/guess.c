@@ -209,6 +209,7 @@ void guess_grid(const Kernel *kernel, Guess *guess) {
       if (within > 1 || causes_meet(causes, kernel->scalars)) blocks = MAX(blocks, within);
     }
     guess->grid[axis] = blocks ? blocks : blocks_without_guard(kernel, guess, instructions, axis);
+    if (guess->most_blocks) guess->grid[axis] = MIN(guess->grid[axis], guess->most_blocks);
   }
 }
 

@@ -10,6 +10,7 @@ typedef enum Contents { CONTENTS_RANDOM, CONTENTS_ZEROS, CONTENTS_IOTA, CONTENTS
 
 typedef struct Guess {
   uint32_t block[AXES], grid[AXES];
+  uint64_t most_blocks;       // along each axis; 0 for no limit
   int64_t values[MOST_SLOTS]; // of an integer or a bool; a buffer's Contents
   size_t leads[MOST_SLOTS];   // the elements of a buffer that precede its pointer
 } Guess;

@@ -55,11 +55,23 @@ static bool is_made_of(const Kernel *kernel, Value value, unsigned first_cause) 
   return GPOINTER_TO_UINT(g_hash_table_lookup(kernel->exact, value)) - 1 - first_cause < AXES;
 }
 
+// An assertion's message holds every coordinate.
+static bool is_assertion(Value user) {
+  return g_str_equal(ir_callee_name(user), DIALECT_HOST_PREFIX "assert_fail");
+}
+
+static bool is_used(Value value) {
+  EACH_USE (use, value)
+    if (!is_assertion(LLVMGetUser(use))) return true;
+  return false;
+}
+
 // Whether a coordinate only goes into a flat index such as `y * blockDim.x + x`, which suits any shape. Cooperative
 // groups and CUB compute one in kernels that were written for one axis.
 static bool is_only_flattened(const Kernel *kernel, Value value, unsigned size_cause) {
   EACH_USE (use, value) {
     Value user = LLVMGetUser(use);
+    if (is_assertion(user)) continue;
     if (ir_opcode(user) == LLVMMul
             ? !is_made_of(kernel, LLVMGetOperand(user, LLVMGetOperand(user, 0) == value), size_cause)
             : !((LLVMIsACastInst(user) || ir_opcode(user) == LLVMAdd) && is_only_flattened(kernel, user, size_cause)))
@@ -73,7 +85,7 @@ static void find_axes(Kernel *kernel) {
   g_hash_table_iter_init(&values, kernel->exact);
   for (void *value, *mark; g_hash_table_iter_next(&values, &value, &mark);) {
     const unsigned cause = GPOINTER_TO_UINT(mark) - 1, axis = cause % AXES;
-    if (cause >= CAUSE_BLOCK_SIZE || !LLVMGetFirstUse(value)) continue;
+    if (cause >= CAUSE_BLOCK_SIZE || !is_used(value)) continue;
     const bool of_thread = cause < CAUSE_BLOCK;
     if (!axis || !is_only_flattened(kernel, value, of_thread ? CAUSE_BLOCK_SIZE : CAUSE_GRID_SIZE))
       *(of_thread ? &kernel->thread_axes : &kernel->block_axes) |= 1U << axis;

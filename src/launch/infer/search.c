@@ -57,6 +57,7 @@ static bool try_guess(Search *search, Guess *guess, bool shrinks) {
   probe_run(search->kernel, guess, &outcome);
   search->trials++;
   search->work += outcome.work;
+  for (unsigned axis = 0; axis < AXES; axis++) shrinks |= guess->grid[axis] == 1 && search->best->grid[axis] > 1;
   const unsigned collisions = shrinks ? MAX(outcome.collisions, search->outcome->collisions) : outcome.collisions;
   if (cost_of(search->kernel, &outcome, collisions) >= best_cost(search)) return false;
   *search->best = *guess;
@@ -81,6 +82,14 @@ static bool scale_sizes(Search *search) {
     if (try_guess(search, &guess, FACTORS[i] < 1)) return true;
   }
   return false;
+}
+
+// Where constants set the problem's size, a corner of it has to do.
+static bool cut_grid(Search *search) {
+  Guess guess = *search->best;
+  guess.most_blocks = 2;
+  const uint32_t *grid = guess.grid;
+  return MAX(grid[0], MAX(grid[1], grid[2])) > guess.most_blocks && try_guess(search, &guess, true);
 }
 
 static bool try_block(Search *search, uint32_t x, uint32_t y, uint32_t z) {
@@ -145,8 +154,8 @@ void search_launch(const Kernel *kernel, unsigned lanes, Guess *guess, Outcome *
   *guess = guess_first(kernel, search.most_threads, lanes);
   probe_run(kernel, guess, outcome);
   for (bool changed = true; changed;) {
-    changed =
-        (outcome->ending == ENDING_TOO_LONG && scale_sizes(&search)) || change_block(&search) || scale_sizes(&search);
+    changed = (outcome->ending == ENDING_TOO_LONG && (scale_sizes(&search) || cut_grid(&search))) ||
+              change_block(&search) || scale_sizes(&search);
     for (guint i = 0; i < kernel->slots->len && !changed; i++) changed = change_slot(&search, i);
   }
   add_leads(&search);
