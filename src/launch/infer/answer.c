@@ -115,8 +115,12 @@ static void add_kernel(json_t *list, const Kernel *kernel, const char *line, con
 
 void answer_add_launch(Answer *answer, const Kernel *kernel, const Guess *guess, const Outcome *outcome) {
   g_autofree char *line = line_of(kernel, guess, outcome), *note = note_of(kernel, guess, outcome);
+  if (outcome->ending == ENDING_REFUSED) {
+    add_kernel(answer->kernels, kernel, NULL, outcome->reason);
+    return;
+  }
   if (outcome->ending == ENDING_FAILED || outcome->ending == ENDING_TOO_LONG) {
-    g_autofree char *reason = g_strdup_printf("%s, under %s and no better under others", outcome->reason, line);
+    g_autofree char *reason = g_strdup_printf("%s. The best guess was %s", outcome->reason, line);
     add_kernel(answer->kernels, kernel, NULL, reason);
     return;
   }

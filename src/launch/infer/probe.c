@@ -141,7 +141,7 @@ static int ignore(void) {
 }
 
 static void call_unsupported(const char *feature, const char *site) {
-  stop(ENDING_REFUSED, "%s at %s", feature, site);
+  stop(ENDING_REFUSED, "gputwin does not support %s, at %s", feature, site);
 }
 
 static void call_trap(G_GNUC_UNUSED const char *reason, const char *site) {
