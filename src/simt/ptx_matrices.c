@@ -77,8 +77,7 @@ static void move_tiles(Ptx *ptx) {
 typedef struct Product {
   const PtxType *d, *a, *b, *c, *word;
   unsigned row_tiles, k_tiles, per_word;
-  LLVMOpcode bit_operation; // for single bits; otherwise 0
-  bool saturates;
+  bool saturates, counts_differences;
   Value sums[4]; // two for each tile of rows
 } Product;
 
@@ -112,8 +111,9 @@ static Value element_of(Ptx *ptx, const Product *product, const PtxType *type, V
 
 static Value add_dot_product(Ptx *ptx, const Product *product, Value sum, Value a, Value b) {
   const Ir *ir = ptx->ir;
-  if (product->bit_operation) {
-    Value ones = ir_simple_intrinsic(ir, "llvm.ctpop", VALUES(ir_op(ir, product->bit_operation, a, b)));
+  if (product->a->bits == 1) {
+    const LLVMOpcode opcode = product->counts_differences ? LLVMXor : LLVMAnd;
+    Value ones = ir_simple_intrinsic(ir, "llvm.ctpop", VALUES(ir_op(ir, opcode, a, b)));
     return ir_op(ir, LLVMAdd, sum, ir_resize(ir, ones, LLVMTypeOf(sum)));
   }
   for (unsigned i = 0; i < product->per_word; i++) {
@@ -163,8 +163,10 @@ static void multiply_accumulate(Ptx *ptx) {
   if (!read_shape(ptx, &product)) return;
   ptx_allow(ptx, "sync aligned rn");
   product.saturates = product.d->kind != 'f' && ptx_has(ptx, "satfinite");
-  if (product.a->bits == 1 && ptx_has(ptx, "popc"))
-    product.bit_operation = ptx_required_choice(ptx, "and xor") ? LLVMXor : LLVMAnd;
+  if (product.a->bits == 1) {
+    ptx_allow(ptx, "popc");
+    product.counts_differences = ptx_required_choice(ptx, "and xor");
+  }
   read_addends(ptx, &product);
   for (unsigned k_tile = 0; k_tile < product.k_tiles; k_tile++) add_tile(ptx, &product, k_tile);
   write_sums(ptx, &product);
