@@ -1,0 +1,29 @@
+#!/bin/bash
+# The cost of `gputwin check`, beside `gputwin run` and Oclgrind's race detector, each on one core.
+# usage: bench/check.sh [BUILD_FOLDER]
+set -euo pipefail
+export LC_ALL=C
+here=$(dirname "$0")/engine
+gputwin=${1:-$(dirname "$0")/../build}/gputwin
+kernels=(add tiled_sgemm tree_sum shuffle_sum mandelbrot)
+
+alone() { "$gputwin" "$1" --threads 1 --report /dev/null "$here/alone.cu" -- "${@:2}"; }
+oclgrind() {
+  OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so OCLGRIND_DATA_RACES=1 OCLGRIND_NUM_THREADS=1 \
+    "$gputwin" run "$here/oclgrind.cu" -lOpenCL -- "$here/kernels.h" "$@"
+}
+peak_kib() { /usr/bin/time -f %M "$gputwin" "$1" --report /dev/null "$here/alone.cu" -- add 2>&1 >/dev/null | tail -1; }
+
+ran=$(alone run "${kernels[@]}")
+checked=$(alone check "${kernels[@]}")
+ground=$(oclgrind "${kernels[@]}")
+echo "Measured on one core, in ms. Oclgrind runs a 256th of each grid, and its time is scaled up."
+paste -d' ' <(echo "$ran") <(echo "$checked") <(echo "$ground") | awk '
+  BEGIN { printf "%-16s %8s %8s %10s %10s %14s\n", "kernel", "run", "check", "Oclgrind", "check/run", "Oclgrind/check" }
+  {
+    printf "%-16s %8.2f %8.2f %10.0f %9.1fx %13.0fx\n", $1, $2, $4, $6, $4 / $2, $6 / $4
+    cost += log($4 / $2); gain += log($6 / $4)
+  }
+  END { printf "%-45s %9.1fx %13.0fx\n", "geometric mean", exp(cost / NR), exp(gain / NR) }'
+awk -v more=$(($(peak_kib check) - $(peak_kib run))) \
+  'BEGIN { printf "Shadow memory of add: %.1f times the 192 MiB that it touches\n", more / 1024 / 192 }'
