@@ -122,17 +122,20 @@ static void stamp_held_reads(CheckedBlock *block, const Region *only) {
   block->held_count = kept;
 }
 
-// Whether the access can race: with a write of this launch or, in shared memory, of this phase.
+// Whether a read can race: with a write of this launch or, in shared memory, of this phase.
+static inline bool is_being_written(const CheckedBlock *block, const Region *region) {
+  if (region->is_shared) return region->may_be_written == block->barrier;
+  return block->launch->writes_anywhere || region->may_be_written >= block->launch->work->start;
+}
+
 static bool is_contested(const Access *access, Region *region) {
   CheckedBlock *block = access->block;
-  if (!region->is_shared)
-    return access->site->kind != SIMT_LOAD || block->launch->writes_anywhere ||
-           region->may_be_written >= access->work->start;
-  if (region->may_be_written != block->barrier && access->site->kind != SIMT_LOAD) {
+  if (access->site->kind == SIMT_LOAD) return is_being_written(block, region);
+  if (region->is_shared && !is_being_written(block, region)) {
     stamp_held_reads(block, region);
     region->may_be_written = block->barrier;
   }
-  return region->may_be_written == block->barrier;
+  return true;
 }
 
 static void check_lane(const Access *access, unsigned lane, uint64_t root) {
@@ -159,17 +162,19 @@ static void check_lane(const Access *access, unsigned lane, uint64_t root) {
   if (is_contested(access, region) || region->is_shared) race_check_lane(access, region, lane, offset, bytes);
 }
 
-// Whether every lane, active or not, lies in the region and is aligned.
-static bool is_wholly_inside(const Access *access, const Region *region, unsigned groups) {
-  const SimtPattern *pattern = access->pattern;
-  const uint64_t span = (uint64_t)(pattern->highest - pattern->lowest) + access->site->bytes;
-  uint64_t bits = pattern->offset_bits;
-  bool inside = true;
+// Whether the access is a plain one whose every lane, active or not, lies in the region and is aligned.
+static inline bool is_wholly_inside(const SimtSite *site, const SimtPattern *pattern, const uint64_t *bases,
+                                    const Region *region, unsigned groups) {
+  const uint64_t span = (uint64_t)(pattern->highest - pattern->lowest) + site->bytes;
+  if (!site->bytes || site->flags & (SIMT_ATOMIC | SIMT_VOLATILE | SIMT_POLLS) || pattern->roots_vary ||
+      region->freed || span > region->bytes)
+    return false;
+  uint64_t bits = pattern->offset_bits, farthest = 0;
   for (unsigned i = 0; i < groups; i++) {
-    bits |= access->bases[i];
-    inside &= region_holds(region, access->bases[i] + (uint64_t)pattern->lowest, span);
+    bits |= bases[i];
+    farthest = MAX(farthest, bases[i] + (uint64_t)pattern->lowest - region->start);
   }
-  return inside && !(bits & (access->site->alignment - 1)) && !region->freed;
+  return farthest <= region->bytes - span && !(bits & (site->alignment - 1));
 }
 
 static void check_contents_of_warp(const Access *access, Region *region, unsigned groups) {
@@ -187,26 +192,38 @@ static void check_contents_of_warp(const Access *access, Region *region, unsigne
   }
 }
 
-static void hold_read(const Access *access, Region *region, unsigned groups) {
-  CheckedBlock *block = access->block;
-  if (!block->held_reads) block->held_reads = g_new(HeldRead, MOST_HELD_READS);
-  if (block->held_count == MOST_HELD_READS) stamp_held_reads(block, NULL);
+static inline void hold_read(CheckedBlock *block, const SimtPattern *pattern, unsigned warp, uint64_t lanes,
+                             const uint64_t *bases, Region *region) {
+  if (G_UNLIKELY(!block->held_reads)) block->held_reads = g_new(HeldRead, MOST_HELD_READS);
+  if (G_UNLIKELY(block->held_count == MOST_HELD_READS)) stamp_held_reads(block, NULL);
   HeldRead *read = &block->held_reads[block->held_count++];
-  read->pattern = access->pattern;
+  read->pattern = pattern;
   read->region = region;
-  read->lanes = access->lanes;
-  read->time = access->time;
-  read->warp = access->warp;
-  read->bases[0] = access->bases[0];
-  if (groups > 1) memcpy(read->bases, access->bases, sizeof read->bases);
+  read->lanes = lanes;
+  read->time = block->checker->history.now;
+  read->warp = warp;
+  read->bases[0] = bases[0];
+  read->bases[1] = bases[1];
+  if (block->checker->lanes >> pattern->group_shift > 2) memcpy(read->bases, bases, sizeof read->bases);
+}
+
+bool check_quiet_read(CheckedBlock *block, const SimtPattern *pattern, unsigned warp, uint64_t lanes,
+                      const SimtOperands *operands) {
+  Region *region = block->last_regions[pattern->site];
+  const unsigned groups = block->checker->lanes >> pattern->group_shift;
+  if (!region || operands->roots[0] - region->start >= region->bytes || region->uninitialised ||
+      is_being_written(block, region) || (region->is_shared && groups > MOST_PATTERN_GROUPS) ||
+      !is_wholly_inside(&block->sites[pattern->site], pattern, operands->bases, region, groups))
+    return false;
+  if (region->is_shared) hold_read(block, pattern, warp, lanes, operands->bases, region);
+  return true;
 }
 
 void check_access(const Access *access, const SimtOperands *operands) {
   const SimtPattern *pattern = access->pattern;
   const unsigned groups = access->checker->lanes >> pattern->group_shift;
-  const bool is_plain = access->site->bytes && !(access->site->flags & (SIMT_ATOMIC | SIMT_VOLATILE | SIMT_POLLS));
-  Region *region = is_plain && !pattern->roots_vary ? region_of_root(access, operands->roots[0]) : NULL;
-  if (!region || !is_wholly_inside(access, region, groups)) {
+  Region *region = pattern->roots_vary ? NULL : region_of_root(access, operands->roots[0]);
+  if (!region || !is_wholly_inside(access->site, pattern, access->bases, region, groups)) {
     EACH_LANE (lane, access->lanes) check_lane(access, lane, operands->roots[pattern->roots_vary ? lane : 0]);
     return;
   }
@@ -214,5 +231,5 @@ void check_access(const Access *access, const SimtOperands *operands) {
   if (is_contested(access, region) || (region->is_shared && groups > MOST_PATTERN_GROUPS))
     race_check_warp(access, region);
   else if (region->is_shared)
-    hold_read(access, region, groups);
+    hold_read(access->block, pattern, access->warp, access->lanes, access->bases, region);
 }

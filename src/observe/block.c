@@ -6,10 +6,13 @@
 static void observe(SimtObserver *observer, const SimtPattern *pattern, uint32_t warp, uint64_t lanes,
                     const SimtOperands *operands) {
   CheckedBlock *block = (CheckedBlock *)observer;
-  const Access access = {block->checker,  block->launch->work, block, pattern, &block->sites[pattern->site],
+  const SimtSite *site = &block->sites[pattern->site];
+  if (block->launch->synchronises && site->kind != SIMT_PRIVATE_OVERRUN)
+    convergence_note_site(block, warp, lanes, pattern->site);
+  if (site->kind == SIMT_LOAD && check_quiet_read(block, pattern, warp, lanes, operands)) return;
+  const Access access = {block->checker,  block->launch->work, block, pattern, site,
                          operands->bases, operands->values,    warp,  lanes,   block->checker->history.now};
-  if (block->launch->synchronises && access.site->kind != SIMT_PRIVATE_OVERRUN) convergence_note_site(&access);
-  switch (access.site->kind) {
+  switch (site->kind) {
   case SIMT_LOAD:
   case SIMT_STORE:
   case SIMT_UPDATE: check_access(&access, operands); break;

@@ -6,16 +6,8 @@
 
 #include <inttypes.h>
 
-static void settle_last_site(CheckedBlock *block, unsigned warp_number, uint64_t lanes) {
-  EACH_LANE (lane, lanes)
-    block->threads[warp_number * block->checker->lanes + lane].last_site = block->warps[warp_number].last_site;
-}
-
-void convergence_note_site(const Access *access) {
-  CheckedWarp *warp = &access->block->warps[access->warp];
-  settle_last_site(access->block, access->warp, warp->last_lanes & ~access->lanes);
-  warp->last_lanes = access->lanes;
-  warp->last_site = (uint16_t)(access->pattern->site + 1);
+void convergence_settle_last_site(CheckedBlock *block, unsigned warp, uint64_t lanes) {
+  EACH_LANE (lane, lanes) block->threads[warp * block->checker->lanes + lane].last_site = block->warps[warp].last_site;
 }
 
 static Party party_at(const CheckedBlock *block, unsigned site_plus_one, unsigned thread, const char *action) {
@@ -154,6 +146,6 @@ static void finish_thread(CheckedBlock *block, unsigned number) {
 
 void convergence_finish(CheckedBlock *block) {
   if (!block->threads_changed) return;
-  for (unsigned i = 0; i < block->warp_count; i++) settle_last_site(block, i, block->warps[i].last_lanes);
+  for (unsigned i = 0; i < block->warp_count; i++) convergence_settle_last_site(block, i, block->warps[i].last_lanes);
   for (unsigned i = 0; i < block->launch->threads; i++) finish_thread(block, i);
 }

@@ -1,9 +1,10 @@
 // Finds races: two accesses to one cell, at least one a write and not both atomic, that no rule orders.
 //
 // Nearly every earlier stamp is harmless at a glance, being older than the launch, than the block's last barrier, or
-// the same thread's. That test runs on eight lanes at a time; order.c judges the rest.
+// the same thread's. With AVX-512 that test runs on eight lanes at a time; order.c judges the rest.
 #include "observe/state.h"
 
+#include <immintrin.h>
 #include <string.h>
 
 // What is known at a glance, as stamps.
@@ -161,40 +162,43 @@ void race_check_lane(const Access *access, Region *region, unsigned lane, size_t
   check_cells(access, region, &horizon, lane, offset, bytes);
 }
 
-typedef Stamp Stamps __attribute__((vector_size(64), aligned(8)));
-enum { AT_ONCE = sizeof(Stamps) / sizeof(Stamp) };
+#define AVX512 __attribute__((target("avx512f,avx512dq")))
 
-#define PRECEDE_BLOCK(stamps)                                                                                          \
-  (((stamps) < horizon->settled) | (((stamps) >= horizon->own) & ((stamps) < horizon->barrier)))
-#define ARE_HARMLESS(stamps)                                                                                           \
-  (PRECEDE_BLOCK(stamps) | (((stamps) >= horizon->own) & (((stamps) & STAMP_THREAD_MASK) == threads)))
+AVX512 static inline __mmask8 are_below(__m512i stamps, Stamp limit) {
+  return _mm512_cmplt_epu64_mask(stamps, _mm512_set1_epi64((long long)limit));
+}
+
+AVX512 static inline __mmask8 precede_block(const Horizon *horizon, __m512i stamps) {
+  return are_below(stamps, horizon->settled) | (are_below(stamps, horizon->barrier) & ~are_below(stamps, horizon->own));
+}
+
+AVX512 static inline __mmask8 are_harmless(const Horizon *horizon, __m512i stamps, __m512i threads) {
+  const __mmask8 same = _mm512_testn_epi64_mask(stamps ^ threads, _mm512_set1_epi64(STAMP_THREAD_MASK));
+  return precede_block(horizon, stamps) | (same & ~are_below(stamps, horizon->own));
+}
+
+AVX512 static inline __mmask8 are_live_atomics(const Horizon *horizon, __m512i stamps) {
+  return _mm512_test_epi64_mask(stamps, _mm512_set1_epi64(STAMP_ATOMIC)) & ~precede_block(horizon, stamps);
+}
 
 // check_cell() for the plain accesses of consecutive lanes to consecutive cells, eight at a time. Returns the lanes
-// that it left out, for being among inactive ones or for having met a stamp that needs judging.
-__attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default"))) static uint64_t
-check_in_vectors(Stamp *const *stamps, const Horizon *horizon, size_t cell, unsigned thread, uint64_t lanes,
-                 bool writes) {
-  uint64_t left = lanes;
-  for (unsigned done = 0; done < 64 && lanes >> done; done += AT_ONCE) {
-    if ((uint8_t)(lanes >> done) != UINT8_MAX) continue;
-    const Stamps threads = (Stamps){0, 1, 2, 3, 4, 5, 6, 7} + thread + done, own = threads | horizon->stamp;
-    Stamps *written = (Stamps *)&stamps[WRITES][cell + done], *first = (Stamps *)&stamps[FIRST_READS][cell + done];
-    Stamps *last = (Stamps *)&stamps[LAST_READS][cell + done];
-    const Stamps replaces = (Stamps)ARE_HARMLESS(*first);
-    Stamps fine = (Stamps)ARE_HARMLESS(*written);
-    fine &= writes ? replaces & (Stamps)ARE_HARMLESS(*last)
-                   : (Stamps)((PRECEDE_BLOCK(*first) | ((*first & STAMP_ATOMIC) == 0)) &
-                              (PRECEDE_BLOCK(*last) | ((*last & STAMP_ATOMIC) == 0)));
-    typedef int8_t Flags __attribute__((vector_size(AT_ONCE)));
-    if ((uint64_t)__builtin_convertvector(fine, Flags) != UINT64_MAX) continue;
-    left &= ~((uint64_t)UINT8_MAX << done);
-    if (writes) {
-      *written = own;
-      continue;
-    }
-    const uint64_t replaced = (uint64_t)__builtin_convertvector(replaces, Flags);
-    if (replaced) *first = (own & replaces) | (*first & ~replaces);
-    if (replaced != UINT64_MAX) *last = (*last & replaces) | (own & ~replaces);
+// that it left out, for having met a stamp that needs judging.
+AVX512 static uint64_t check_in_vectors(Stamp *const *stamps, Horizon horizon, size_t cell, unsigned thread,
+                                        uint64_t lanes, bool writes) {
+  Stamp *written = stamps[WRITES] + cell, *first_reads = stamps[FIRST_READS] + cell,
+        *last_reads = stamps[LAST_READS] + cell;
+  uint64_t left = 0;
+  for (unsigned done = 0; done < 64 && lanes >> done; done += 8) {
+    const __mmask8 active = (__mmask8)(lanes >> done);
+    const __m512i own = _mm512_setr_epi64(0, 1, 2, 3, 4, 5, 6, 7) + (long long)(horizon.stamp + thread + done);
+    const __m512i first = _mm512_loadu_si512(first_reads + done), last = _mm512_loadu_si512(last_reads + done);
+    const __mmask8 replaces = are_harmless(&horizon, first, own);
+    const __mmask8 fine = active & are_harmless(&horizon, _mm512_loadu_si512(written + done), own) &
+                          (writes ? replaces & are_harmless(&horizon, last, own)
+                                  : ~(are_live_atomics(&horizon, first) | are_live_atomics(&horizon, last)));
+    left |= (uint64_t)(__mmask8)(active & ~fine) << done;
+    _mm512_mask_storeu_epi64((writes ? written : first_reads) + done, fine & replaces, own);
+    if (fine & ~replaces) _mm512_mask_storeu_epi64(last_reads + done, fine & ~replaces, own);
   }
   return left;
 }
@@ -208,10 +212,11 @@ void race_check_warp(const Access *access, Region *region) {
   region_fit_cells(region, bits);
   const Horizon horizon = horizon_of(access, region);
   const uint64_t whole = UINT64_MAX >> (64 - width);
-  for (unsigned first = 0; pattern->contiguous && bytes == 1U << region->cell_shift && first < access->checker->lanes;
-       first += width) {
+  const bool in_vectors =
+      pattern->contiguous && bytes == 1U << region->cell_shift && __builtin_cpu_supports("avx512dq");
+  for (unsigned first = 0; in_vectors && first < access->checker->lanes; first += width) {
     const size_t cell = (simt_pattern_address(pattern, access->bases, first) - region->start) >> region->cell_shift;
-    const uint64_t rest = check_in_vectors(region->stamps, &horizon, cell, access_thread(access, first),
+    const uint64_t rest = check_in_vectors(region->stamps, horizon, cell, access_thread(access, first),
                                            access->lanes >> first & whole, access->site->kind == SIMT_STORE);
     left &= ~(whole << first) | rest << first;
   }

@@ -26,7 +26,7 @@ static size_t bitmap_bytes(const Region *region) {
 }
 
 static size_t stamps_bytes(const Region *region, unsigned cell_shift) {
-  return ((region->bytes >> cell_shift) + 1) * sizeof(Stamp);
+  return ((region->bytes >> cell_shift) + 8) * sizeof(Stamp); // eight are read at a time
 }
 
 Region *region_new(uintptr_t start, size_t bytes, const char *name, bool initialised) {

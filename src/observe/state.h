@@ -109,6 +109,9 @@ static inline unsigned access_thread(const Access *access, unsigned lane) {
 Region *checker_find_region(const Checker *checker, uint64_t address); // the last that starts at or before it
 
 // access.c
+// Deals with the commonest access: a warp's plain read of initialised memory that nothing writes meanwhile.
+bool check_quiet_read(CheckedBlock *block, const SimtPattern *pattern, unsigned warp, uint64_t lanes,
+                      const SimtOperands *operands);
 void check_access(const Access *access, const SimtOperands *operands);
 void check_private_overrun(const Access *access, const SimtOperands *operands);
 
@@ -125,7 +128,15 @@ void order_warp_sync(const Access *access, uint64_t lanes);
 void order_barrier(CheckedBlock *block);
 
 // convergence.c
-void convergence_note_site(const Access *access);
+void convergence_settle_last_site(CheckedBlock *block, unsigned warp, uint64_t lanes);
+
+static inline void convergence_note_site(CheckedBlock *block, unsigned warp_number, uint64_t lanes, unsigned site) {
+  CheckedWarp *warp = &block->warps[warp_number];
+  if (warp->last_lanes & ~lanes) convergence_settle_last_site(block, warp_number, warp->last_lanes & ~lanes);
+  warp->last_lanes = lanes;
+  warp->last_site = (uint16_t)(site + 1);
+}
+
 void convergence_arrive(const Access *access);
 void convergence_leave(const Access *access);
 void convergence_check_operation(const Access *access, const SimtOperands *operands);

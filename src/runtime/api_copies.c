@@ -115,13 +115,13 @@ API(Memcpy2DArrayToArray)(cudaArray_t to, size_t toX, size_t toY, cudaArray_cons
 
 // These run on from row to row, which is how arrays lie here.
 API(MemcpyToArray)(cudaArray_t to, size_t x, size_t y, const void *from, size_t bytes, cudaMemcpyKind kind) {
-  cudaPitchedPtr side;
+  cudaPitchedPtr side = {0};
   TRY(in_array(to, x, y, 0, 0, &side));
   return cudaMemcpy(side.ptr, from, bytes, kind);
 }
 
 API(MemcpyFromArray)(void *to, cudaArray_const_t from, size_t x, size_t y, size_t bytes, cudaMemcpyKind kind) {
-  cudaPitchedPtr side;
+  cudaPitchedPtr side = {0};
   TRY(in_array(from, x, y, 0, 0, &side));
   return cudaMemcpy(to, side.ptr, bytes, kind);
 }
