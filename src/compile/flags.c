@@ -48,26 +48,23 @@ static void add_hip_flags(GPtrArray *command, const Build *build) {
   words_add(command, "-nogpuinc", "-nogpulib", "-fno-builtin-printf");
 }
 
-static void add_relocatable_flags(GPtrArray *command, const Build *build, const BuildInput *source) {
-  // The unit's id sets its static kernels and variables apart from other files', in both passes alike.
+// Sets a file's static kernels and generated symbols apart from other files', in both passes alike.
+static void add_unit_id(GPtrArray *command, const Build *build, const BuildInput *source) {
   g_autoptr(GChecksum) identity = g_checksum_new(G_CHECKSUM_SHA256);
   g_autofree char *path = g_canonicalize_filename(source->text, NULL);
   key_add_text(identity, path);
   key_add_words(identity, build->flags);
-  const char *id = g_checksum_get_string(identity);
-  words_add(command, "-fgpu-rdc");
-  words_add_format(command, "-cuid=%s", id);
-  if (source->language == LANGUAGE_HIP) words_add(command, "-include", "gputwin/hip_relocatable.h");
+  words_add_format(command, "-cuid=%s", g_checksum_get_string(identity));
 }
 
 static void add_gpu_flags(GPtrArray *command, const Build *build, const BuildInput *source, Pass pass) {
   (source->language == LANGUAGE_CUDA ? add_cuda_flags : add_hip_flags)(command, build);
   words_add(command, "--no-offload-new-driver", pass == PASS_DEVICE ? "--cuda-device-only" : "--cuda-host-only");
   words_add(command, "-include", "gputwin/prelude.h");
-  if (build->relocatable)
-    add_relocatable_flags(command, build, source);
-  else
-    words_add(command, "-fuse-cuid=none");
+  add_unit_id(command, build, source);
+  if (!build->relocatable) return;
+  words_add(command, "-fgpu-rdc");
+  if (source->language == LANGUAGE_HIP) words_add(command, "-include", "gputwin/hip_relocatable.h");
 }
 
 // A checkout or an installation of CCCL has its headers in these places. They must come before the system's copy.

@@ -44,6 +44,8 @@ int main() {
 }
 END
 printf '#include <hip/hip_runtime.h>\n__device__ int lanes() { return warpSize; }\n' >second.cu
-expect 0 '' "$toolkit/bin/hipcc" --offload-arch=gfx90a -fgpu-rdc -O3 first.cpp second.cu -o hip
+touch apart1.hip apart2.hip
+expect 0 '' "$toolkit/bin/hipcc" -c apart1.hip apart2.hip
+expect 0 '' "$toolkit/bin/hipcc" --offload-arch=gfx90a -fgpu-rdc -O3 first.cpp second.cu apart?.o -o hip
 expect 0 '^64 lanes$' ./hip
 GPUTWIN_GPU=rx7900xtx expect 2 'built for a GPU with 64 lanes, but rx7900xtx has 32' ./hip
