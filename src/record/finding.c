@@ -9,6 +9,7 @@ static const char *const KIND_NAMES[FINDING_KIND_COUNT] = {
     [FINDING_USE_AFTER_FREE] = "use-after-free",
     [FINDING_MISALIGNED] = "misaligned",
     [FINDING_HOST_POINTER] = "host-pointer",
+    [FINDING_DEVICE_POINTER] = "device-pointer",
     [FINDING_UNINITIALIZED] = "uninitialized",
     [FINDING_BARRIER_DIVERGENCE] = "barrier-divergence",
     [FINDING_SYNC_MASK] = "sync-mask",

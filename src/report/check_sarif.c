@@ -15,6 +15,7 @@ static const char *const DESCRIPTIONS[FINDING_KIND_COUNT] = {
     [FINDING_USE_AFTER_FREE] = "An access is to memory that was freed.",
     [FINDING_MISALIGNED] = "An access is not aligned as its type requires.",
     [FINDING_HOST_POINTER] = "A kernel follows a pointer to the host's memory.",
+    [FINDING_DEVICE_POINTER] = "The host follows a pointer to device memory.",
     [FINDING_UNINITIALIZED] = "A kernel reads memory that nothing has written.",
     [FINDING_BARRIER_DIVERGENCE] = "The threads of a block do not all reach the same barrier.",
     [FINDING_SYNC_MASK] = "A warp operation's mask or source lane does not fit the lanes that take part.",

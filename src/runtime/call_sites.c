@@ -4,12 +4,12 @@
 #include "base/words.h"
 
 #include <dlfcn.h>
-#include <execinfo.h>
 #include <jansson.h>
 #include <link.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <unwind.h>
 
 enum { DEEPEST_STACK = 48, LARGEST_BATCH = 500, TOKEN_MARK = '\001' };
 
@@ -43,10 +43,24 @@ CallSites *call_sites_new(const char *library_directory) {
   return sites;
 }
 
+typedef struct Walk {
+  uintptr_t frames[DEEPEST_STACK];
+  size_t depth;
+} Walk;
+
+// Notes an address within the call, or within the instruction that a signal interrupted.
+static _Unwind_Reason_Code note_frame(struct _Unwind_Context *frame, void *data) {
+  Walk *walk = data;
+  int interrupted = 0;
+  const uintptr_t next = _Unwind_GetIPInfo(frame, &interrupted);
+  walk->frames[walk->depth++] = next - !interrupted;
+  return walk->depth < DEEPEST_STACK ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
 const CallSite *call_site_here(CallSites *sites) {
-  void *frames[DEEPEST_STACK];
-  const int depth = backtrace(frames, DEEPEST_STACK);
-  g_autoptr(GBytes) addresses = g_bytes_new(frames, (gsize)depth * sizeof *frames);
+  Walk walk = {0};
+  _Unwind_Backtrace(note_frame, &walk);
+  g_autoptr(GBytes) addresses = g_bytes_new(walk.frames, walk.depth * sizeof *walk.frames);
   g_mutex_lock(&sites->lock);
   Stack *stack = g_hash_table_lookup(sites->by_addresses, addresses);
   if (!stack) {
@@ -76,7 +90,7 @@ static void ask(CallSites *sites, const Stack *stack, GPtrArray *command, GPtrAr
     if (!dladdr1(frames[i], &(Dl_info){0}, (void **)&module, RTLD_DL_LINKMAP) || is_library_code(sites, module->l_name))
       continue;
     g_autofree char *path = *module->l_name ? g_strdup(module->l_name) : g_strdup_printf("/proc/%d/exe", getpid());
-    words_add_format(command, "\"%s\" 0x%zx", path, (size_t)((uintptr_t)frames[i] - 1 - module->l_addr));
+    words_add_format(command, "\"%s\" 0x%zx", path, (size_t)((uintptr_t)frames[i] - module->l_addr));
     g_ptr_array_add(asked, place);
   }
 }

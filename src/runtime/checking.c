@@ -18,6 +18,7 @@ Checking *checking_new(Runtime *runtime) {
   g_cond_init(&checking->turn_changed);
   checking->checker = checker_new(runtime->limits.lanes, runtime->limits.independent_lanes, take_finding, checking);
   checking->owned = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+  checking->hidings_by_site = g_hash_table_new(NULL, NULL);
   return checking;
 }
 

@@ -16,7 +16,7 @@ void checking_unlock(Checking *checking);
 
 // Memory: checking_memory.c.
 
-// A module's variables are left to checking_add_variable(), which knows their names.
+// The caller holds the lock. A module's variables are left to checking_add_variable(), which knows their names.
 void checking_add_allocation(Checking *checking, const Allocation *allocation);
 void checking_add_variable(Checking *checking, Range range, const char *symbol);
 // From malloc in a kernel.
@@ -26,6 +26,9 @@ void checking_free_memory(Checking *checking, const void *start);
 void checking_reset(Checking *checking, const Gpu *gpu);
 // Once the program's own destructors have run.
 void checking_finish(Checking *checking);
+
+// Device memory faults while the host has its turn (checking_host.c). This ends that, for a caller with the lock.
+void checking_reveal_memory(Checking *checking);
 
 // Streams: checking_streams.c.
 

@@ -47,6 +47,11 @@ void checking_add_allocation(Checking *checking, const Allocation *allocation) {
   g_autofree char *name = g_strdup_printf("the %s made at %s", owned.noun, owned.site->text);
   add(checking, allocation->range, name, KINDS[allocation->kind].contents,
       allocation->kind == MEMORY_REGISTERED ? NULL : &owned);
+  if (allocation->kind == MEMORY_DEVICE) checking_hide_memory(checking, owned.site);
+}
+
+const CallSite *checking_allocation_site(Checking *checking, const void *start) {
+  return ((const Owned *)g_hash_table_lookup(checking->owned, start))->site;
 }
 
 static char *name_variable(const char *symbol) {

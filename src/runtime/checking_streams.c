@@ -40,16 +40,21 @@ void checking_begin_operation(Checking *checking, const Operation *operation) {
   if (!checking) return;
   running = operation;
   // A callback may tell the host that the stream has come this far, by means that we do not see. It may also block.
-  if (operation->kind == OPERATION_CALLBACK)
+  if (operation->kind == OPERATION_CALLBACK) {
     host_waited_for_moment(operation->moment);
-  else
-    checking_lock(checking);
+    return;
+  }
+  checking_lock(checking);
+  checking_reveal_memory(checking);
 }
 
 void checking_end_operation(Checking *checking, const Operation *operation, Progress progress) {
   if (!checking) return;
   running = NULL;
-  if (operation->kind != OPERATION_CALLBACK) checking_unlock(checking);
+  if (operation->kind != OPERATION_CALLBACK) {
+    if (progress == PROGRESS_DONE) checking_hide_memory(checking, operation->site);
+    checking_unlock(checking);
+  }
   if (progress != PROGRESS_DONE) return;
   moment_finish(operation->moment);
   moment_unref(operation->moment);

@@ -15,6 +15,7 @@ static const int SIGNALS[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE};
 // Signal handlers belong to the process, so this state does too.
 static struct sigaction displaced[NSIG];
 static GMutex installing;
+static bool (*_Atomic take_fault)(const void *address);
 // This model needs no allocation when a handler is the first to read it.
 static _Thread_local Guard *innermost __attribute__((tls_model("initial-exec")));
 
@@ -57,6 +58,7 @@ static void pass_on(int signal, const siginfo_t *info) {
 
 static void on_signal(int signal, siginfo_t *info, G_GNUC_UNUSED void *context) {
   Guard *guard = innermost;
+  if (!guard && signal == SIGSEGV && info->si_code > 0 && take_fault && take_fault(info->si_addr)) return;
   if (!guard || info->si_code <= 0) {
     pass_on(signal, info);
     return;
@@ -78,6 +80,11 @@ void guard_install(void) {
   for (size_t i = 0; i < G_N_ELEMENTS(SIGNALS); i++)
     if (!is_installed(SIGNALS[i])) sigaction(SIGNALS[i], &ours, &displaced[SIGNALS[i]]);
   g_mutex_unlock(&installing);
+}
+
+void guard_offer_faults(bool (*take)(const void *address)) {
+  take_fault = take;
+  guard_install();
 }
 
 static bool attempt(Guard *guard, void (*work)(void *data), void *data) {

@@ -13,6 +13,10 @@ typedef struct Fault {
 // Puts our handlers in front. Cheap; called before each piece of work, because test frameworks install their own.
 void guard_install(void);
 
+// Installs, and from now on shows `take` each memory fault outside guard_run(). If it returns true, the access is
+// retried.
+void guard_offer_faults(bool (*take)(const void *address));
+
 // Calls `work`, which must hold no lock where it may fault, in the default floating-point mode whatever the caller's.
 // False if it faulted or escaped. `fault` may be NULL.
 bool guard_run(void (*work)(void *data), void *data, Fault *fault);

@@ -78,6 +78,15 @@ void heap_guard(Heap *heap) {
   heap->guarded = true;
 }
 
+void heap_set_accessible(Heap *heap, bool accessible) {
+  g_mutex_lock(&heap->lock);
+  for (GTreeNode *node = g_tree_node_first(heap->slabs); node; node = g_tree_node_next(node)) {
+    const Slab *slab = g_tree_node_value(node);
+    arena_set_accessible(slab->range.start, slab->range.bytes, accessible);
+  }
+  g_mutex_unlock(&heap->lock);
+}
+
 static bool has_room(const Slab *slab) {
   return slab->freed->len || slab->fresh_bytes + slab->slot_bytes <= slab->range.bytes;
 }

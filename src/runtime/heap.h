@@ -17,6 +17,8 @@ Heap *heap_new(Arena *arena, HeapOptions options);
 void heap_free(Heap *heap);
 // For the checker: from now on a gap follows each allocation, and freed addresses are not soon used again.
 void heap_guard(Heap *heap);
+// Makes all of a guarded heap fault, or work again.
+void heap_set_accessible(Heap *heap, bool accessible);
 
 // Zeroed, unless it is scratch. NULL when there is no room.
 void *heap_allocate(Heap *heap, size_t bytes);

@@ -10,8 +10,10 @@
 enum { ALIGNMENT = 512 };
 
 struct Memory {
+  Arena *arena;
   Heap *heap;
-  Heap *variables; // apart from the program's arrays, whose overruns should not reach strings and virtual tables
+  Heap *device_heap; // the same as `heap`, unless the memory is watched
+  Heap *variables;   // apart from the program's arrays, whose overruns should not reach strings and virtual tables
   size_t capacity_bytes;
   GMutex lock;
   GTree *allocations;
@@ -22,7 +24,8 @@ struct Memory {
 
 Memory *memory_new(Arena *arena, size_t capacity_bytes) {
   Memory *memory = g_new0(Memory, 1);
-  memory->heap = heap_new(arena, (HeapOptions){.alignment = ALIGNMENT});
+  memory->arena = arena;
+  memory->heap = memory->device_heap = heap_new(arena, (HeapOptions){.alignment = ALIGNMENT});
   memory->variables = heap_new(arena, (HeapOptions){.alignment = ALIGNMENT});
   memory->capacity_bytes = capacity_bytes;
   memory->allocations = ranges_new();
@@ -34,6 +37,16 @@ void memory_watch(Memory *memory, Checking *checking) {
   memory->checking = checking;
   heap_guard(memory->heap);
   heap_guard(memory->variables);
+  heap_guard(memory->device_heap = heap_new(memory->arena, (HeapOptions){.alignment = ALIGNMENT}));
+}
+
+void memory_set_accessible(Memory *memory, bool accessible) {
+  heap_set_accessible(memory->device_heap, accessible);
+}
+
+static Heap *heap_for(const Memory *memory, MemoryKind kind) {
+  if (kind == MEMORY_VARIABLE) return memory->variables;
+  return kind == MEMORY_DEVICE ? memory->device_heap : memory->heap;
 }
 
 static void begin_change(Memory *memory) {
@@ -84,8 +97,9 @@ static void enter(Memory *memory, const Allocation *allocation) {
 }
 
 void *memory_allocate(Memory *memory, Allocation wanted) {
-  Heap *heap = wanted.kind == MEMORY_VARIABLE ? memory->variables : memory->heap;
+  Heap *heap = heap_for(memory, wanted.kind);
   begin_change(memory);
+  if (wanted.kind == MEMORY_DEVICE) checking_reveal_memory(memory->checking); // the heap clears what it uses again
   wanted.range.start = fits(memory, &wanted) ? heap_allocate(heap, wanted.range.bytes) : NULL;
   if (wanted.range.start) enter(memory, &wanted);
   end_change(memory);
@@ -107,7 +121,7 @@ static void release(Memory *memory, Allocation *allocation) {
   ranges_remove(memory->allocations, &allocation->range);
   memory->removals++;
   memory->used_bytes[allocation->device] -= device_bytes(allocation);
-  if (allocation->kind < MEMORY_VARIABLE) heap_release(memory->heap, allocation->range.start);
+  if (allocation->kind < MEMORY_VARIABLE) heap_release(heap_for(memory, allocation->kind), allocation->range.start);
   if (allocation->pool) {
     allocation->pool->used_bytes -= allocation->range.bytes;
     memory_pool_unref(allocation->pool);

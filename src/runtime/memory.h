@@ -46,6 +46,9 @@ Memory *memory_new(Arena *arena, size_t capacity_bytes);
 // Before the first allocation. Tells the checker of all that comes and goes.
 void memory_watch(Memory *memory, Checking *checking);
 
+// Makes all of MEMORY_DEVICE fault, or work again. Only after memory_watch().
+void memory_set_accessible(Memory *memory, bool accessible);
+
 // Counted references: an allocation holds one.
 MemoryPool *memory_pool_new(int device, size_t cap_bytes);
 void memory_pool_unref(MemoryPool *pool);

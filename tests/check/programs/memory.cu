@@ -137,6 +137,14 @@ static void errors() {
   puts(GPU(GetErrorString)(GPU(Free)(&data)));
 }
 
+static void host_touches() {
+  Zeros data;
+  const int value = *(volatile int *)data.data; // nvidia error: device-pointer
+  read_written<<<1, 4>>>(data, Zeros());
+  *(volatile int *)data.data = value + 1; // nvidia error: device-pointer
+  REQUIRE(data.at(0) == 1);
+}
+
 static struct FreedAtExit {
   void *data;
   ~FreedAtExit() { (void)GPU(Free)(data); }
@@ -150,6 +158,7 @@ int main() {
   device_heap<<<1, 1>>>(Zeros(), 4);
   initialisation();
   errors();
+  host_touches();
   void *lost;
   REQUIRE(!GPU(Malloc)(&lost, 100)); // warning: leak
   REQUIRE(!GPU(Malloc)(&freed_at_exit.data, 100));
