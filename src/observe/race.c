@@ -88,8 +88,8 @@ static void report_race(const Touch *touch, const Party *other, Distance distanc
   };
   const Access *access = touch->access;
   const Party party = access_party(access, touch->lane);
-  Finding *finding =
-      reports_count(access->checker, FINDING_RACE, same_value ? SEVERITY_WARNING : SEVERITY_ERROR, &party, other);
+  Finding *finding = reports_count_race(access->checker, same_value ? SEVERITY_WARNING : SEVERITY_ERROR,
+                                        BETWEEN_LANES - distance, &party, other);
   if (!finding) return;
   const bool narrow_atomics = access->site->flags & other->site->flags & SIMT_ATOMIC;
   const bool one_store = distance == BETWEEN_LANES && other->site == access->site;

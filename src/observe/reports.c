@@ -16,9 +16,9 @@ static guint hash_report(const void *key) {
 // File names are compared as pointers. Equal names from two kernels only make two findings, which readers add up.
 static gboolean equal_reports(const void *one_key, const void *other_key) {
   const Finding *one = one_key, *other = other_key;
-  return one->kind == other->kind && one->severity == other->severity && one->party.line == other->party.line &&
-         one->party.file == other->party.file && one->other.line == other->other.line &&
-         one->other.file == other->other.file;
+  return one->kind == other->kind && one->severity == other->severity && one->reach == other->reach &&
+         one->party.line == other->party.line && one->party.file == other->party.file &&
+         one->other.line == other->other.line && one->other.file == other->other.file;
 }
 
 static void report_free(void *data) {
@@ -74,8 +74,10 @@ static void identify(FindingParty *described, char **action, const Party *party)
   split_index(party->thread, party->work->block, described->thread);
 }
 
-Finding *reports_count(Checker *checker, FindingKind kind, Severity severity, const Party *party, const Party *other) {
-  const Finding key = {kind, severity, .party = locate(party), .other = locate(other), .count = 1};
+static Finding *count(Checker *checker, Finding key, const Party *party, const Party *other) {
+  key.party = locate(party);
+  key.other = locate(other);
+  key.count = 1;
   Report *report = g_hash_table_lookup(checker->reports, &key);
   if (report) {
     report->finding.count++;
@@ -87,6 +89,15 @@ Finding *reports_count(Checker *checker, FindingKind kind, Severity severity, co
   identify(&report->finding.other, &report->actions[1], other);
   g_hash_table_add(checker->reports, report);
   return &report->finding;
+}
+
+Finding *reports_count(Checker *checker, FindingKind kind, Severity severity, const Party *party, const Party *other) {
+  return count(checker, (Finding){.kind = kind, .severity = severity}, party, other);
+}
+
+Finding *reports_count_race(Checker *checker, Severity severity, unsigned reach, const Party *party,
+                            const Party *other) {
+  return count(checker, (Finding){FINDING_RACE, severity, .reach = reach}, party, other);
 }
 
 void reports_send(Checker *checker, Finding *finding, const char *advice, const char *format, ...) {

@@ -155,5 +155,7 @@ Party access_party(const Access *access, unsigned lane);
 GHashTable *reports_new(void);
 // Counts an occurrence. Only the first between two lines gives a Finding, which the caller completes with reports_send.
 Finding *reports_count(Checker *checker, FindingKind kind, Severity severity, const Party *party, const Party *other);
+Finding *reports_count_race(Checker *checker, Severity severity, unsigned reach, const Party *party,
+                            const Party *other);
 void reports_send(Checker *checker, Finding *finding, const char *advice, const char *format, ...) G_GNUC_PRINTF(4, 5);
 void reports_flush(Checker *checker);

@@ -42,6 +42,7 @@ typedef struct Finding {
   const char *advice;  // what to do
   FindingParty party, other;
   uint64_t count; // occurrences since it was last written
+  unsigned reach; // of a race, from lanes up to streams; the widest stands for all, since its cure serves them all
 } Finding;
 
 // The names in reports and suppressions, such as "out-of-bounds" and "warning".

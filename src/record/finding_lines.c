@@ -21,10 +21,11 @@ static json_t *party_to_json(const FindingParty *party) {
 }
 
 json_t *finding_to_line(const Finding *finding, int64_t count) {
-  return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:I}", "type", "finding", "kind",
+  return json_pack("{s:s, s:s, s:s, s:o, s:o, s:o, s:o, s:I, s:i}", "type", "finding", "kind",
                    finding_kind_name(finding->kind), "severity", severity_name(finding->severity), "message",
                    record_text(finding->message), "advice", record_text(finding->advice), "party",
-                   party_to_json(&finding->party), "other", party_to_json(&finding->other), "count", (json_int_t)count);
+                   party_to_json(&finding->party), "other", party_to_json(&finding->other), "count", (json_int_t)count,
+                   "reach", finding->reach);
 }
 
 FindingSet finding_set_new(GStringChunk *strings) {
@@ -87,6 +88,7 @@ void finding_set_take(FindingSet *set, const json_t *line) {
   if (!text_of(line, "message") || !finding_kind_parse(text_of(line, "kind"), &finding.kind)) return;
   for (Severity severity = SEVERITY_NOTE; severity < SEVERITY_ERROR; severity++)
     if (g_strcmp0(text_of(line, "severity"), severity_name(severity)) == 0) finding.severity = severity;
+  finding.reach = position_of(line, "reach");
   finding.party = read_party(set, json_object_get(line, "party"));
   finding.other = read_party(set, json_object_get(line, "other"));
 
@@ -95,8 +97,9 @@ void finding_set_take(FindingSet *set, const json_t *line) {
   if (!position) position = g_array_append_val(set->findings, finding)->len;
   g_hash_table_insert(set->positions, key, GUINT_TO_POINTER(position));
   Finding *known = &g_array_index(set->findings, Finding, position - 1);
-  // The first of the gravest occurrences stands for them all.
-  if (!known->count || finding.severity > known->severity) {
+  // The first of the gravest and widest occurrences stands for them all.
+  if (!known->count || finding.severity > known->severity ||
+      (finding.severity == known->severity && finding.reach > known->reach)) {
     finding.message = keep(set, text_of(line, "message"));
     finding.advice = keep(set, text_of(line, "advice"));
     finding.count = known->count;

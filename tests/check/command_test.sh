@@ -63,6 +63,10 @@ json report.sarif '.version == "2.1.0" and (.runs[0] | .invocations[0].execution
   and (.results[0].locations[0].physicalLocation
     | .artifactLocation.uri == "my%20src/a.cu" and .region == {startLine: 6, startColumn: 20}))'
 
+# These lines race between lanes first, but only the advice for warps cures them.
+expect 1 'Two warps' "$gputwin" check "$root/examples/racy_sum.cu"
+lacks __syncwarp
+
 # Suppressions.
 expect 0 '0 errors, 0 warnings, 2 suppressed in 1 launch' check comment
 expect 1 'a.cu:15:.*\[race\]' check wrong
