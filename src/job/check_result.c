@@ -33,9 +33,9 @@ static void add_entry(CheckResult *result, const Finding *finding, const Suppres
   entry.finding.advice = shorten(result, finding->advice);
   entry.finding.severity = severity_of(result, finding);
   if ((entry.from_guess = is_doubtful(result, finding))) {
-    g_autofree char *message = g_strconcat("perhaps only under the inferred launch: ", entry.finding.message, NULL);
+    g_autofree char *message = g_strconcat(entry.finding.message, " The inferred launch may be the cause.", NULL);
     entry.finding.message = g_string_chunk_insert(result->strings, message);
-    entry.finding.advice = "give the launch that the kernel is meant for, with --launch or a // launch: comment";
+    entry.finding.advice = "Give the launch that the kernel is meant for, with --launch or a // launch: comment.";
   }
   entry.source = place_party(result, &entry.finding.party);
   entry.other_source = place_party(result, &entry.finding.other);

@@ -46,8 +46,9 @@ static void add_text(Table *table, const json_t *buffer, const char *key) {
   table_add(table, "%s", text);
 }
 
-static void add_buffer(Table *table, const json_t *buffer) {
+static void add_buffer(Table *table, const json_t *buffer, bool with_kernel) {
   static const char *const FIGURES[] = {"elements", "changed", "min", "max", "mean"};
+  if (with_kernel) add_text(table, buffer, "kernel");
   add_text(table, buffer, "name");
   add_text(table, buffer, "type");
   for (size_t i = 0; i < G_N_ELEMENTS(FIGURES); i++) {
@@ -68,10 +69,12 @@ static void add_buffer(Table *table, const json_t *buffer) {
 char *launch_report_buffers(const LaunchPlan *plan) {
   static const char *const HEADINGS[] = {"buffer", "type", "elements", "changed", "min", "max", "mean", "first values"};
   GString *text = g_string_new(NULL);
-  g_autoptr(Table) table = table_new("llrrrrrl");
+  const bool several = plan && plan->lines->len > 1;
+  g_autoptr(Table) table = table_new(several ? "lllrrrrrl" : "llrrrrrl");
+  if (several) table_add(table, "kernel");
   for (size_t i = 0; i < G_N_ELEMENTS(HEADINGS); i++) table_add(table, "%s", HEADINGS[i]);
   const size_t count = plan ? json_array_size(plan->buffers) : 0;
-  for (size_t i = 0; i < count; i++) add_buffer(table, json_array_get(plan->buffers, i));
+  for (size_t i = 0; i < count; i++) add_buffer(table, json_array_get(plan->buffers, i), several);
   if (count) table_append_to(table, "", text);
   return g_string_free(text, FALSE);
 }

@@ -1,6 +1,8 @@
 // Tells the checker of memory under names that the user knows, and finds leaks.
 #include "runtime/checking_state.h"
 
+#include "runtime/naming.h"
+
 #include <string.h>
 #include <unistd.h>
 
@@ -52,6 +54,11 @@ void checking_add_allocation(Checking *checking, const Allocation *allocation) {
 
 const CallSite *checking_allocation_site(Checking *checking, const void *start) {
   return ((const Owned *)g_hash_table_lookup(checking->owned, start))->site;
+}
+
+void __gputwin_name_allocation(void *start, size_t bytes, const char *name) {
+  Checking *checking = runtime_get()->checking;
+  if (checking && start) add(checking, (Range){start, bytes}, name, CONTENTS_UNINITIALISED, NULL);
 }
 
 static char *name_variable(const char *symbol) {

@@ -4,7 +4,7 @@
 check() { expect "$1" '' "$gputwin" check "${@:2}" --format json --report report; }
 
 check 0 "$here/inferred.cu"
-json report '.launch.inferred and .launches_checked == 5 and .findings == []'
+json report '.launch.inferred and .launches_checked == 6 and .findings == []'
 check 0 "$root/examples/kernels/broadcast_scale.cu"
 json report '.launches_checked == 1 and .findings == []'
 
@@ -26,3 +26,4 @@ check 0 guessed.cu
 json report '.findings | length == 2 and all(.kind == "race" and .severity == "warning" and .may_be_from_inferred_launch)'
 check 1 guessed.cu --launch 'place<<<1, 64>>>(random(64), zeros(7))'
 json report '[.findings[] | select(.severity == "error") | .kind] | unique == ["out-of-bounds", "race"]'
+json report 'any(.findings[]; .message | contains("the buffer bins"))'

@@ -3,7 +3,7 @@
 
 buffer() { json report ".launch.buffers[] | select(.name == \"$1\") | $2"; }
 
-expect 0 '^sixfold +int +128 +127 +0 +762 +381 +0 6 12 18$' "$gputwin" run "$here/given.cu" -DHALF_COUNT=64
+expect 0 '^scale +sixfold +int +128 +127 +0 +762 +381 +0 6 12 18$' "$gputwin" run "$here/given.cu" -DHALF_COUNT=64
 lacks 'inferred|warning'
 expect 0 '' "$gputwin" run "$here/given.cu" -DHALF_COUNT=64 --save out --format json --report report
 json report '.launch | .inferred == false and (.lines | length) == 4'

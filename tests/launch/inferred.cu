@@ -49,3 +49,9 @@ __global__ void few(float *out, int taps) {
   assert(taps < 8);
   out[0] = taps;
 }
+
+__global__ void warp_total(const float *in, float *totals) {
+  float sum = in[blockIdx.x * blockDim.x + threadIdx.x];
+  for (int step = warpSize / 2; step; step /= 2) sum += __shfl_down_sync(__activemask(), sum, step);
+  if (threadIdx.x % warpSize == 0) totals[blockIdx.x] = sum;
+}

@@ -10,17 +10,18 @@ for gpu in h100 mi300x; do
   launched 'reverse<float><<<1, 96>>>(random(96), 0.5f)'
   launched 'difference<<<1, 64>>>(random(80) + 16, zeros(64))'
   launched 'few<<<1, 1>>>(zeros(1), 4)'
+  has "warp_total<<<4, $([[ $gpu == h100 ]] && echo 32 || echo 64)>>>"
   has 'note: difference: it reaches before the start of in'
 done
 
 # What was printed can be pasted back, and does the same.
 { grep '^// launch:' <<<"$output" && cat "$here/inferred.cu"; } >pasted.cu
-expect 0 '' "$gputwin" run pasted.cu --format json --report pasted.json
-json h100.json '.launch | .inferred and .skipped == [] and (.lines | length) == 5'
-json pasted.json ".launch | (.inferred | not) and .buffers == $(jq .launch.buffers h100.json)"
+expect 0 '' "$gputwin" run pasted.cu --gpu mi300x --format json --report pasted.json
+json h100.json '.launch | .inferred and .skipped == [] and (.lines | length) == 6'
+json pasted.json ".launch | (.inferred | not) and .buffers == $(jq .launch.buffers mi300x.json)"
 
 expect 0 'this launch was inferred' "$gputwin" run "$here/inferred.cu" --launch 'reverse<short>'
-launched 'reverse<short><<<1, 96>>>(random(96), 1)'
+launched 'reverse<short><<<1, 96>>>(random(96), 64)'
 
 expect 0 '^first lane of warp 7$' "$gputwin" run "$root/examples/kernels/warp_leaders.cu"
 launched 'add_and_greet<<<4, 256>>>(random(1024), random(1024), zeros(1024), 1024)'

@@ -1,6 +1,7 @@
 // The library behind the main function that gputwin writes for bare kernels. It runs in the user's program, and uses
 // the runtime as any program would. The runtime answers to CUDA's names on AMD's devices too.
 #include "launch/harness/buffer.h"
+#include "runtime/naming.h"
 
 #include <cuda_runtime_api.h>
 #include <gputwin/harness_calls.h>
@@ -119,9 +120,11 @@ void *__gputwin_harness_address(void *handle, size_t element_bytes, const char *
   GError *error = NULL;
   if (!buffer_make_contents(buffer, &error)) stop(buffer, error);
   const size_t bytes = buffer_bytes(buffer);
-  if (cudaMalloc(&buffer->device, bytes) != cudaSuccess ||
-      cudaMemcpy(buffer->device, buffer->before, bytes, cudaMemcpyHostToDevice) != cudaSuccess)
+  if (cudaMalloc(&buffer->device, bytes) != cudaSuccess)
     stop(buffer, g_error_new(GPUTWIN_ERROR, ERROR_UNSUPPORTED, "the device has no room for its %zu bytes", bytes));
+  g_autofree char *name = g_strconcat("the buffer ", buffer->name, NULL);
+  __gputwin_name_allocation(buffer->device, bytes, name);
+  if (cudaMemcpy(buffer->device, buffer->before, bytes, cudaMemcpyHostToDevice) != cudaSuccess) exit(ERROR_INTERNAL);
   return buffer->device;
 }
 

@@ -71,11 +71,21 @@ static void mark_sites(json_t *sites, Value instruction, bool firm) {
   }
 }
 
+// Threads that differ along an axis which a store ignores all make that store, but the axis may be meant to be 1 long.
+static bool ignores_an_axis(const Kernel *kernel, const Access *access) {
+  Causes causes = flow_facts(kernel, access->pointer).causes;
+  causes_add(&causes, flow_control(kernel, access->instruction));
+  const unsigned threads = causes_axes(causes, CAUSE_THREAD), blocks = causes_axes(causes, CAUSE_BLOCK);
+  const bool shared = access->place == PLACE_SHARED || access->place == PLACE_DYNAMIC_SHARED;
+  return (threads && kernel->thread_axes & ~threads) || (blocks && !shared && kernel->block_axes & ~blocks);
+}
+
 // Nearly every access stands behind a bound such as `i < n`, which only decides how many threads make it. A branch on
 // data may be what keeps threads apart.
 static bool is_firm(const Kernel *kernel, const Access *access) {
   Causes data = kernel->guesses;
   for (size_t i = 0; i < G_N_ELEMENTS(data.bits); i++) data.bits[i] &= ~kernel->scalars.bits[i];
+  if (access->writes && ignores_an_axis(kernel, access)) return false;
   return !causes_meet(flow_facts(kernel, access->pointer).causes, kernel->guesses) &&
          !causes_meet(flow_control(kernel, access->instruction), data);
 }

@@ -1,6 +1,8 @@
 // The first guess at a launch, read from how the code uses its indices and its arguments.
 #include "launch/infer/guess.h"
 
+#include "simt/dialect.h"
+
 enum {
   USUAL_THREADS = 256,
   USUAL_BLOCKS = 4,
@@ -152,6 +154,21 @@ static uint32_t side_from_hints(Hints hints) {
   return hints.room % 32 == 0 && hints.room <= MOST_THREADS ? (uint32_t)hints.room : power_of_two_within(hints.room);
 }
 
+// It works with warps, yet has no barrier and never asks which warp a thread is in.
+static bool suits_one_warp(const Kernel *kernel, const Guess *guess) {
+  g_autoptr(GPtrArray) instructions = ir_instructions(kernel->function);
+  EACH_ITEM (instruction, instructions) {
+    const Primitive primitive = dialect_primitive(instruction);
+    if (primitive == PRIMITIVE_BARRIER || primitive == PRIMITIVE_BARRIER_COUNT || primitive == PRIMITIVE_WARP)
+      return false;
+    const LLVMOpcode opcode = ir_opcode(instruction);
+    if ((opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMLShr || opcode == LLVMAShr) &&
+        evaluate_slope(kernel, guess, CAUSE_THREAD, LLVMGetOperand(instruction, 0)))
+      return false;
+  }
+  return kernel->uses_warps && kernel->thread_axes == 1;
+}
+
 static void guess_block(const Kernel *kernel, unsigned most_threads, unsigned lanes, Guess *guess) {
   static const uint32_t USUAL[AXES][AXES] = {{USUAL_THREADS, 1, 1}, {16, 16, 1}, {8, 8, 4}};
   const uint32_t *usual = USUAL[g_bit_storage(kernel->thread_axes) - 1];
@@ -160,7 +177,7 @@ static void guess_block(const Kernel *kernel, unsigned most_threads, unsigned la
     sides[axis] = kernel->thread_axes >> axis & 1 ? side_from_hints(find_hints(kernel, guess, axis)) : 1;
     if (!sides[axis] && kernel->uses_warps && kernel->thread_axes == 3)
       sides[axis] = axis ? USUAL_THREADS / lanes : lanes;
-    if (!sides[axis]) sides[axis] = usual[axis];
+    if (!sides[axis]) sides[axis] = suits_one_warp(kernel, guess) ? lanes : usual[axis];
   }
   for (int axis = AXES - 1; axis >= 0; axis--)
     while (sides[axis] > 1 && sides[0] * sides[1] * sides[2] > most_threads) sides[axis] /= 2;

@@ -99,7 +99,7 @@ static bool flatten(Ir *ir, GError **error) {
     ir_remove_attribute(function, LLVMAttributeFunctionIndex, "optnone");
     ir_add_attribute(ir, function, LLVMAttributeFunctionIndex, "alwaysinline", 0);
   }
-  return ir_run_passes(ir, "always-inline,function(sroa,simplifycfg,sroa)", NULL, error);
+  return ir_run_passes(ir, "always-inline,function(sroa,sccp,simplifycfg,sroa,sccp,simplifycfg)", NULL, error);
 }
 
 static json_t *infer(Ir *ir, const GPtrArray *kernels, const ProbeOptions *options, GError **error) {

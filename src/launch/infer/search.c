@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MOST_TRIALS = 200, MOST_WORK = 48 << 20, LEAD_ELEMENTS = 16, LEAST_THREADS = 32 };
+enum { MOST_TRIALS = 200, MOST_WORK = 48 << 20, LEAD_ELEMENTS = 16 };
 
 // What each sign costs.
 enum { USELESS = 1000, STUCK = 500, OVERFLOW = 100, UNWRITTEN = 30, COLLISION = 10, UNDERRUN = 5, UNTOUCHED = 2 };
@@ -93,15 +93,13 @@ static bool cut_grid(Search *search) {
 }
 
 static bool try_block(Search *search, uint32_t x, uint32_t y, uint32_t z) {
-  const uint32_t sides[AXES] = {x, y, z}, threads = x * y * z, *now = search->best->block;
-  const uint32_t threads_now = now[0] * now[1] * now[2];
+  const uint32_t sides[AXES] = {x, y, z}, threads = x * y * z;
   Guess guess = *search->best;
   for (unsigned axis = 0; axis < AXES; axis++) {
     if ((sides[axis] > 1) != (search->kernel->thread_axes >> axis & 1)) return false;
     guess.block[axis] = sides[axis];
   }
-  return threads && threads <= search->most_threads && z <= 64 &&
-         try_guess(search, &guess, threads < threads_now && threads <= LEAST_THREADS);
+  return threads && threads <= search->most_threads && z <= 64 && try_guess(search, &guess, false);
 }
 
 static bool change_block(Search *search) {
