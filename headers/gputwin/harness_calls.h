@@ -27,7 +27,7 @@ void *__gputwin_harness_load(const char *path);
 
 // `describe` lists the numbers of an element, with the two functions below. A `signature` is the __PRETTY_FUNCTION__ of
 // a template whose one parameter is the type in question.
-void *__gputwin_harness_address(void *buffer, size_t element_bytes, const char *signature,
+void *__gputwin_harness_address(void *handle, size_t element_bytes, const char *signature,
                                 void (*describe)(void *element, size_t offset));
 // `kind` is a NumberKind.
 void __gputwin_harness_add_number(void *element, size_t offset, char kind, size_t bytes);

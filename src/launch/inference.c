@@ -34,14 +34,14 @@ static bool is_wanted(const Bare *bare, const char *instance) {
   return !bare->lines->len;
 }
 
-// Keeps a guessed instance if it compiles, perhaps with integers in place of floats.
+// Keeps a guessed instance if it compiles, perhaps with another type in place of float.
 static void try_instance(Bare *bare, const char *instance, GPtrArray *names) {
+  static const char *const TYPES[] = {"float", "int", "float4"};
   g_autoptr(GRegex) real = g_regex_new("\\bfloat\\b", G_REGEX_RAW, 0, NULL);
-  g_autofree char *integral = g_regex_replace_literal(real, instance, -1, 0, "int", 0, NULL);
-  const char *const tries[] = {instance, g_str_equal(instance, integral) ? NULL : integral, NULL};
-  for (const char *const *name = tries; *name; name++) {
-    if (!bare_compile(bare, point_to(name, 1), NULL)) continue;
-    words_add(names, *name);
+  for (size_t i = 0; i < (g_regex_match(real, instance, 0, NULL) ? G_N_ELEMENTS(TYPES) : 1); i++) {
+    g_autofree char *name = g_regex_replace_literal(real, instance, -1, 0, TYPES[i], 0, NULL);
+    if (!bare_compile(bare, point_to((const char *const[]){name}, 1), NULL)) continue;
+    words_add(names, name);
     return;
   }
   skip(bare, instance, "it does not compile with these guessed template arguments");
@@ -66,8 +66,7 @@ static bool compile_instances(Bare *bare, GPtrArray *names, GError **error) {
   if (!bare_compile(bare, point_to(words_of(names), given), error)) return false;
   for (const char *const *name = words_of(guessed); *name; name++)
     if (is_wanted(bare, *name)) try_instance(bare, *name, names);
-  return names->len == given ? bare->home->object || bare_compile(bare, point_to(words_of(names), given), error)
-                             : bare_compile(bare, point_to(words_of(names), names->len), error);
+  return bare_compile(bare, point_to(words_of(names), names->len), error);
 }
 
 static bool compile_with_types(Bare *bare, GPtrArray *names, GError **error) {

@@ -1,5 +1,5 @@
 // Improves on the first guess, one change at a time, for as long as probing runs show signs of a launch that the kernel
-// was not written for. The limits count work and not time, so the result is the same on every machine.
+// was not written for. The limits count work, so that the result does not depend on the machine's speed.
 #include "launch/infer/guess.h"
 
 #include <string.h>
