@@ -29,9 +29,11 @@ launched 'add_and_greet<<<4, 256>>>(random(1024), random(1024), zeros(1024), 102
 cat >partly.cu <<'END'
 __global__ void follow(float **rows) { rows[0][0] = 1; }
 __global__ void set(float *x) { *x = 1; }
+__global__ void set(unsigned *x) { *x = 1; }
 END
 expect 3 'note: follow was not launched: it follows a pointer that leads nowhere' "$gputwin" run partly.cu
-has '^x +float +1 +1 '
+launched 'set<<<1, 1>>>(zeros<unsigned int>(1))'
+has '^set +argument1 +float +1 +1 '
 echo '__device__ int unused;' >empty.cu
 expect 2 'empty.cu has no main function and no kernel' "$gputwin" run empty.cu
 

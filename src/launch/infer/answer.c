@@ -24,10 +24,14 @@ static void append_size(GString *line, const uint32_t size[AXES]) {
     g_string_append_printf(line, "%u", size[0]);
 }
 
-static void append_slot(GString *line, const Slot *slot, int64_t value, size_t count, size_t lead) {
+static void append_slot(GString *line, const Slot *slot, bool typed, int64_t value, size_t count, size_t lead) {
   static const char *const WORDS[] = {
       [CONTENTS_RANDOM] = "random", [CONTENTS_ZEROS] = "zeros", [CONTENTS_IOTA] = "iota", [CONTENTS_ONES] = "ones"};
-  if (slot->kind == SLOT_BUFFER) g_string_append_printf(line, "%s(%zu)", WORDS[value], MAX(count, lead + 1));
+  if (slot->kind == SLOT_BUFFER) {
+    g_string_append(line, WORDS[value]);
+    if (typed && *slot->pointee) g_string_append_printf(line, "<%s>", slot->pointee);
+    g_string_append_printf(line, "(%zu)", MAX(count, lead + 1));
+  }
   if (lead) g_string_append_printf(line, " + %zu", lead);
   if (slot->kind == SLOT_INTEGER) g_string_append_printf(line, "%" PRId64, value);
   if (slot->kind == SLOT_BOOL) g_string_append(line, value ? "true" : "false");
@@ -44,7 +48,8 @@ static char *line_of(const Kernel *kernel, const Guess *guess, const Outcome *ou
   unsigned index = 0;
   for (const char *next = kernel->arguments->str; *next; index += *next++ == SLOT_MARK)
     if (*next == SLOT_MARK)
-      append_slot(line, kernel_slot(kernel, index), guess->values[index], outcome->counts[index], guess->leads[index]);
+      append_slot(line, kernel_slot(kernel, index), kernel->overloaded, guess->values[index], outcome->counts[index],
+                  guess->leads[index]);
     else
       g_string_append_c(line, *next);
   return g_string_free(g_string_append_c(line, ')'), FALSE);

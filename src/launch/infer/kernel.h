@@ -16,6 +16,7 @@ typedef struct Slot {
   size_t offset;   // within the parameter
   NumberType type; // a buffer's is that of its address
   Element element; // of a buffer
+  char *pointee;   // the name of a buffer's type; empty if it has none
 } Slot;
 
 // What a value may depend on. The bit of a buffer's slot stands for its contents.
@@ -69,7 +70,8 @@ typedef struct Kernel {
   const Ir *ir;
   Value function;
   char *name, *word; // as a launch line spells it; without namespaces and template arguments
-  char *problem;     // why nothing can be inferred; NULL if all is well
+  bool overloaded;
+  char *problem; // why nothing can be inferred; NULL if all is well
 
   GArray *slots;
   GString *arguments;      // the text of the arguments, with SLOT_MARK for each slot

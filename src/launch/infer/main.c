@@ -63,6 +63,10 @@ static void find_kernels(const Ir *ir, LLVMModuleRef module, const json_t *reque
     const char *instance = instance_name(ir, request, function);
     if (instance) kernel->name = g_strdup(instance);
     if (module != ir->module) kernel->problem = g_strdup("one run launches the kernels of one file");
+    for (guint i = 0; i < kernels->len; i++) {
+      Kernel *other = kernels->pdata[i];
+      if (g_str_equal(other->name, kernel->name)) other->overloaded = kernel->overloaded = true;
+    }
     if (instance || is_requested(request, kernel)) g_ptr_array_add(kernels, kernel);
   }
 }

@@ -181,6 +181,7 @@ static void add_argument(Kernel *kernel, Node type, Slot slot) {
     slot.kind = SLOT_BUFFER;
     slot.type = (NumberType){NUMBER_UNSIGNED, sizeof(void *)};
     slot.element = element_new(bytes_of(pointee));
+    slot.pointee = text_of(ir, operand(ir, pointee, NAME_OPERAND));
     add_fields(ir, &slot.element, pointee, 0);
     add_slot(kernel, slot);
   } else {
