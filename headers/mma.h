@@ -131,11 +131,13 @@ __GPUTWIN_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Resul
   using Sum = typename __Operand<Element>::Sum;
   if (saturate && !std::is_same<Sum, int>::value) __gputwin_unsupported("mma_sync with saturation of floating point");
   Sum sums[Shape::count];
+  __gputwin_matrix_product(Rows * Columns * Depth, 8 * sizeof a.x[0]);
   __gputwin::repeat<Shape::count>([&](int i) { sums[i] = saturate ? 0 : __widen_sum(c.x[i]); });
   __gputwin::multiply_fragments<Depth, Shape>(sums, a, b, __Operand<Element>());
   __gputwin::repeat<Shape::count>([&](int i) {
     __set_sum(d.x[i], saturate ? Sum(__builtin_elementwise_add_sat(int(sums[i]), int(__widen_sum(c.x[i])))) : sums[i]);
   });
+  __gputwin_matrix_product(0, 0);
 }
 
 } // namespace wmma

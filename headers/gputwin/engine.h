@@ -36,6 +36,9 @@ __GPUTWIN_EFFECT unsigned long long __gputwin_match(unsigned long long members, 
 // Gives the atomic builtin or fence that follows the scope of a block. clang drops that scope when it compiles CUDA.
 __GPUTWIN_EFFECT void __gputwin_block_scope(void);
 
+// For `profile`: what follows, until a call with zeros, stands for a tensor core's product of this many multiply-adds.
+__GPUTWIN_EFFECT void __gputwin_matrix_product(unsigned multiply_adds, unsigned operand_bits);
+
 // Stops the program with exit status 3 when reached, naming `feature` and the user's line.
 __GPUTWIN_EFFECT __attribute__((noreturn)) void __gputwin_unsupported(const char *feature);
 // Fails the launch as a trap does, giving `reason` and the user's line. __builtin_trap() is this without a reason.

@@ -79,9 +79,11 @@ __GPUTWIN_DEVICE void mma_sync(fragment<accumulator, Rows, Columns, Depth, Resul
   using Shape = __gputwin::Layout<__gputwin::most_lanes, Rows, Columns>;
   using Sum = typename std::conditional<sizeof(Result) == 2, float, Result>::type;
   Sum sums[Shape::count];
+  __gputwin_matrix_product(Rows * Columns * Depth, 8 * sizeof(Element));
   __gputwin::repeat<Shape::count>([&](int i) { sums[i] = Sum(c.x[i]); });
   __gputwin::multiply_fragments<Depth, Shape>(sums, a, b, [](Element x) { return Sum(x); });
   __gputwin::repeat<Shape::count>([&](int i) { d.x[i] = Result(sums[i]); });
+  __gputwin_matrix_product(0, 0);
 }
 
 __GPUTWIN_DEVICE void synchronize_workgroup() {

@@ -1,6 +1,9 @@
 #include "base/settings.h"
 
-enum { MOST_THREADS = 4096, DEFAULT_CACHE_MB = 2048 };
+enum { MOST_THREADS = 4096, DEFAULT_CACHE_MB = 2048, DEFAULT_PROFILE_LAUNCHES = 20 };
+
+static const char *const SAMPLING_NAMES[] = {
+    [SAMPLING_FOR_BARE_KERNELS] = "auto", [SAMPLING_ON] = "on", [SAMPLING_OFF] = "off"};
 
 static const char *variable(const char *name) {
   const char *value = g_getenv(name);
@@ -32,10 +35,28 @@ bool settings_parse_tier(Settings *settings, const char *origin, const char *tex
          error_set(error, ERROR_INPUT, "%s must be auto or general, not '%s'", origin, text);
 }
 
+bool settings_parse_launches(Settings *settings, const char *origin, const char *text, GError **error) {
+  return parse_number(origin, text, 0, G_MAXUINT32, &settings->profile_launches, error);
+}
+
+bool settings_parse_sampling(Settings *settings, const char *origin, const char *text, GError **error) {
+  for (settings->sampling = 0; settings->sampling < G_N_ELEMENTS(SAMPLING_NAMES); settings->sampling++)
+    if (g_str_equal(text, SAMPLING_NAMES[settings->sampling])) return true;
+  return error_set(error, ERROR_INPUT, "%s must be auto, on or off, not '%s'", origin, text);
+}
+
+GRegex *settings_kernel_filter(const char *origin, const Settings *settings, GError **error) {
+  g_autoptr(GError) cause = NULL;
+  GRegex *filter = g_regex_new(settings->profile_kernel, G_REGEX_RAW, 0, &cause);
+  if (!filter) error_set(error, ERROR_INPUT, "%s needs a regular expression: %s", origin, cause->message);
+  return filter;
+}
+
 bool settings_read(Settings *settings, GError **error) {
   const char *cache = variable("GPUTWIN_CACHE_DIR"), *cache_mb = variable("GPUTWIN_CACHE_MB");
   const char *threads = variable("GPUTWIN_THREADS"), *tier = variable("GPUTWIN_TIER");
   const char *devices = variable("GPUTWIN_DEVICES");
+  const char *launches = variable("GPUTWIN_PROFILE_LAUNCHES"), *sampling = variable("GPUTWIN_SAMPLE");
   *settings = (Settings){
       .gpu = g_strdup(variable("GPUTWIN_GPU")),
       .cpu = g_strdup(variable("GPUTWIN_CPU")),
@@ -45,11 +66,16 @@ bool settings_read(Settings *settings, GError **error) {
       .cache_mb = DEFAULT_CACHE_MB,
       .cccl_directory = g_strdup(variable("GPUTWIN_CCCL")),
       .check = variable("GPUTWIN_CHECK") != NULL,
+      .profile = variable("GPUTWIN_PROFILE") != NULL,
+      .profile_kernel = g_strdup(variable("GPUTWIN_PROFILE_KERNEL")),
+      .profile_launches = DEFAULT_PROFILE_LAUNCHES,
       .record_directory = g_strdup(variable("GPUTWIN_RECORD")),
   };
   return (!threads || settings_parse_threads(settings, "GPUTWIN_THREADS", threads, error)) &&
          (!tier || settings_parse_tier(settings, "GPUTWIN_TIER", tier, error)) &&
          (!devices || settings_parse_devices(settings, "GPUTWIN_DEVICES", devices, error)) &&
+         (!launches || settings_parse_launches(settings, "GPUTWIN_PROFILE_LAUNCHES", launches, error)) &&
+         (!sampling || settings_parse_sampling(settings, "GPUTWIN_SAMPLE", sampling, error)) &&
          (!cache_mb || parse_number("GPUTWIN_CACHE_MB", cache_mb, 0, G_MAXUINT32, &settings->cache_mb, error));
 }
 
@@ -60,6 +86,7 @@ void settings_clear(Settings *settings) {
   g_free(settings->dump_directory);
   g_free(settings->cache_directory);
   g_free(settings->cccl_directory);
+  g_free(settings->profile_kernel);
   g_free(settings->record_directory);
   *settings = (Settings){0};
 }
@@ -78,6 +105,7 @@ char **settings_to_environment(const Settings *settings) {
   g_autofree char *threads = settings->threads ? g_strdup_printf("%u", settings->threads) : NULL;
   g_autofree char *devices = settings->devices ? g_strdup_printf("%" G_GUINT64_FORMAT, settings->devices) : NULL;
   g_autofree char *cache_mb = g_strdup_printf("%" G_GUINT64_FORMAT, settings->cache_mb);
+  g_autofree char *launches = g_strdup_printf("%" G_GUINT64_FORMAT, settings->profile_launches);
   bool gpu_is_file = settings->gpu && g_str_has_suffix(settings->gpu, ".json");
   char **environment = (gpu_is_file ? with_path : with_text)(g_get_environ(), "GPUTWIN_GPU", settings->gpu);
   environment = with_text(environment, "GPUTWIN_DEVICES", devices);
@@ -90,6 +118,10 @@ char **settings_to_environment(const Settings *settings) {
   environment = with_text(environment, "GPUTWIN_CACHE_MB", cache_mb);
   environment = with_path(environment, "GPUTWIN_CCCL", settings->cccl_directory);
   environment = with_text(environment, "GPUTWIN_CHECK", settings->check ? "1" : NULL);
+  environment = with_text(environment, "GPUTWIN_PROFILE", settings->profile ? "1" : NULL);
+  environment = with_text(environment, "GPUTWIN_PROFILE_KERNEL", settings->profile_kernel);
+  environment = with_text(environment, "GPUTWIN_PROFILE_LAUNCHES", settings->profile ? launches : NULL);
+  environment = with_text(environment, "GPUTWIN_SAMPLE", settings->profile ? SAMPLING_NAMES[settings->sampling] : NULL);
   return with_path(environment, "GPUTWIN_RECORD", settings->record_directory);
 }
 

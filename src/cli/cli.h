@@ -12,9 +12,17 @@ CommandFunction command_devices;
 CommandFunction command_help;
 CommandFunction command_roofline;
 CommandFunction command_measure;
+CommandFunction command_profile;
 CommandFunction command_run;
 
-typedef enum CliFormat { CLI_FORMAT_TEXT, CLI_FORMAT_JSON, CLI_FORMAT_CSV, CLI_FORMAT_SVG, CLI_FORMAT_SARIF } CliFormat;
+typedef enum CliFormat {
+  CLI_FORMAT_TEXT,
+  CLI_FORMAT_JSON,
+  CLI_FORMAT_CSV,
+  CLI_FORMAT_SVG,
+  CLI_FORMAT_SARIF,
+  CLI_FORMAT_TRACE
+} CliFormat;
 
 typedef struct CliSyntax {
   const char *operands;        // for --help, such as "[NAME]"

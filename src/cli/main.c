@@ -14,6 +14,7 @@ typedef struct Command {
 
 static const Command COMMANDS[] = {
     {"run", command_run, "compile a CUDA or HIP program and run it on the CPU"},
+    {"profile", command_profile, "count each kernel's work by source line and phase, and say what to fix"},
     {"cc", command_cc, "stand in for nvcc and hipcc in an existing build"},
     {"check", command_check, "find races, bad accesses and warp hazards"},
     {"roofline", command_roofline, "predict a language model's tokens a second"},

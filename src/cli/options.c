@@ -9,7 +9,7 @@
 
 static const char *const FORMAT_NAMES[] = {
     [CLI_FORMAT_TEXT] = "text", [CLI_FORMAT_JSON] = "json",   [CLI_FORMAT_CSV] = "csv",
-    [CLI_FORMAT_SVG] = "svg",   [CLI_FORMAT_SARIF] = "sarif",
+    [CLI_FORMAT_SVG] = "svg",   [CLI_FORMAT_SARIF] = "sarif", [CLI_FORMAT_TRACE] = "trace",
 };
 
 void cli_arguments_clear(CliArguments *arguments) {

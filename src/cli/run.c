@@ -75,7 +75,7 @@ static void override(char **setting, const char *value) {
 
 static bool make_settings(const RunOptions *options, Settings *settings, GError **error) {
   if (!settings_read(settings, error)) return false;
-  settings->check = false; // the command decides
+  settings->check = settings->profile = false; // the command decides
   override(&settings->gpu, options->gpu);
   override(&settings->cpu, options->cpu);
   override(&settings->dump_stages, options->dump);

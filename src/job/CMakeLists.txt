@@ -1,1 +1,1 @@
-gputwin_library(job gputwin_base gputwin_compile gputwin_launch gputwin_record)
+gputwin_library(job gputwin_base gputwin_compile gputwin_launch gputwin_model gputwin_record)

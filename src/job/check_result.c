@@ -47,15 +47,6 @@ static void add_entry(CheckResult *result, const Finding *finding, const Suppres
   g_array_append_val(result->entries, entry);
 }
 
-static const RecordEvent *find_stop(const Record *record) {
-  static const int gravity[] = {[RECORD_FAULT] = 0, [RECORD_DEADLOCK] = 1, [RECORD_REFUSAL] = 2, [RECORD_INTERNAL] = 3};
-  unsigned count = 0;
-  const RecordEvent *events = record_events(record, &count), *stop = NULL;
-  for (unsigned i = 0; i < count; i++)
-    if (!stop || gravity[events[i].kind] > gravity[stop->kind]) stop = &events[i];
-  return stop;
-}
-
 static int exit_status(const CheckResult *result) {
   const JobResult *run = result->run;
   const RecordEvent *stop = result->stop;
@@ -75,7 +66,7 @@ CheckResult *check_result_new(const JobResult *run, const Suppressions *suppress
   *result = (CheckResult){.run = run,
                           .directory = g_get_current_dir(),
                           .entries = g_array_new(FALSE, FALSE, sizeof(CheckEntry)),
-                          .stop = find_stop(run->record),
+                          .stop = record_gravest_event(run->record),
                           .sources = source_lines_new(),
                           .strings = g_string_chunk_new(4096)};
   unsigned count = 0;

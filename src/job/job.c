@@ -149,6 +149,8 @@ JobResult *job_run(const Job *job, GError **error) {
 
   g_autofree char *record_directory = g_build_filename(scratch, "record", NULL);
   settings.record_directory = record_directory;
+  if (settings.sampling == SAMPLING_FOR_BARE_KERNELS)
+    settings.sampling = result->plan && !job->launch.save_directory ? SAMPLING_ON : SAMPLING_OFF;
   g_auto(GStrv) environment = settings_to_environment(&settings);
   ProcessOptions options = {program, environment, .output = job->output_to_errors ? STDERR_FILENO : 0};
   Process process;

@@ -1,1 +1,1 @@
-gputwin_library(model gputwin_device m)
+gputwin_library(model gputwin_device gputwin_record m)

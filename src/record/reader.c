@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "record/finding_lines.h"
+#include "record/profile_lines.h"
 
 struct Record {
   char *events_path, *counters_path;
@@ -17,6 +18,8 @@ struct Record {
   GArray *kernels, *rows; // RecordKernel, and the row of each as a guint32
   GArray *events;
   FindingSet findings;
+  GPtrArray *profiles;
+  GHashTable *modules; // name -> GBytes
 };
 
 Record *record_open(const char *directory) {
@@ -28,6 +31,8 @@ Record *record_open(const char *directory) {
       .kernels = g_array_new(FALSE, FALSE, sizeof(RecordKernel)),
       .rows = g_array_new(FALSE, FALSE, sizeof(guint32)),
       .events = g_array_new(FALSE, FALSE, sizeof(RecordEvent)),
+      .profiles = g_ptr_array_new_with_free_func((GDestroyNotify)profile_launch_free),
+      .modules = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_bytes_unref),
   };
   record->findings = finding_set_new(record->strings);
   record_update(record);
@@ -42,6 +47,8 @@ void record_free(Record *record) {
   g_array_unref(record->kernels);
   g_array_unref(record->rows);
   g_array_unref(record->events);
+  g_ptr_array_unref(record->profiles);
+  g_hash_table_unref(record->modules);
   finding_set_clear(&record->findings);
   g_free(record);
 }
@@ -72,10 +79,33 @@ static void take_kernel(Record *record, const json_t *object) {
   g_array_append_val(record->rows, row);
 }
 
+static void take_profile(const Record *record, const json_t *object) {
+  ProfileLaunch *launch = profile_from_line(object);
+  if (!launch) return;
+  for (guint i = 0; launch->launch_count > 1 && i < record->profiles->len; i++) {
+    ProfileLaunch *earlier = record->profiles->pdata[i];
+    if (earlier->process != launch->process || earlier->number != launch->number) continue;
+    profile_launch_free(earlier);
+    record->profiles->pdata[i] = launch;
+    return;
+  }
+  g_ptr_array_add(record->profiles, launch);
+}
+
+static void take_module(Record *record, const json_t *object) {
+  const char *name = text_field(record, object, "name"), *text = json_string_value(json_object_get(object, "bitcode"));
+  if (!name || !text) return;
+  gsize bytes = 0;
+  guchar *bitcode = g_base64_decode(text, &bytes);
+  g_hash_table_insert(record->modules, (void *)name, g_bytes_new_take(bitcode, bytes));
+}
+
 static void take_line(Record *record, const char *line, size_t bytes) {
   json_t *object = json_loadb(line, bytes, 0, NULL);
   const char *type = json_string_value(json_object_get(object, "type"));
   if (g_strcmp0(type, "kernel") == 0) take_kernel(record, object);
+  if (g_strcmp0(type, "profile") == 0) take_profile(record, object);
+  if (g_strcmp0(type, "module") == 0) take_module(record, object);
   if (g_strcmp0(type, "finding") == 0) finding_set_take(&record->findings, object);
   for (RecordEventKind kind = RECORD_FAULT; kind <= RECORD_INTERNAL; kind++) {
     if (g_strcmp0(type, record_event_kind_name(kind)) != 0) continue;
@@ -134,9 +164,26 @@ const RecordEvent *record_events(const Record *record, unsigned *count) {
   return (const RecordEvent *)(void *)record->events->data;
 }
 
+const RecordEvent *record_gravest_event(const Record *record) {
+  static const int gravity[] = {[RECORD_FAULT] = 0, [RECORD_DEADLOCK] = 1, [RECORD_REFUSAL] = 2, [RECORD_INTERNAL] = 3};
+  unsigned count = 0;
+  const RecordEvent *events = record_events(record, &count), *stop = NULL;
+  for (unsigned i = 0; i < count; i++)
+    if (!stop || gravity[events[i].kind] > gravity[stop->kind]) stop = &events[i];
+  return stop;
+}
+
 const Finding *record_findings(const Record *record, unsigned *count) {
   *count = record->findings.findings->len;
   return (const Finding *)(void *)record->findings.findings->data;
+}
+
+const GPtrArray *record_profiles(const Record *record) {
+  return record->profiles;
+}
+
+GBytes *record_find_module(const Record *record, const char *name) {
+  return name ? g_hash_table_lookup(record->modules, name) : NULL;
 }
 
 void record_hold_launch(Record *record, unsigned kernel, bool held) {

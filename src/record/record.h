@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "record/finding.h"
+#include "record/profile.h"
 
 #include <stdint.h>
 
@@ -56,6 +57,9 @@ void record_event(RecordWriter *writer, const RecordEvent *event);
 void record_finding(RecordWriter *writer, const Finding *finding);
 // Takes back the count of a finding that has since proved harmless.
 void record_withdraw_finding(RecordWriter *writer, const Finding *finding);
+// A profile replaces an earlier one of the same process and number.
+void record_profile(RecordWriter *writer, const ProfileLaunch *launch);
+void record_module(RecordWriter *writer, const char *name, GBytes *bitcode);
 
 // Each is an atomic operation or three.
 void record_launch_begin(RecordCounters *counters, uint64_t blocks);
@@ -76,8 +80,14 @@ void record_update(Record *record);
 // One for each record_kernel() call of each process.
 const RecordKernel *record_kernels(const Record *record, unsigned *count);
 const RecordEvent *record_events(const Record *record, unsigned *count);
+// The event that best explains why the run stopped; NULL if there is none.
+const RecordEvent *record_gravest_event(const Record *record);
 // One for each kind and pair of lines, in the order of first occurrence. A withdrawn one has a count of 0.
 const Finding *record_findings(const Record *record, unsigned *count);
+// ProfileLaunch, in the order in which they were first written. They last as findings do.
+const GPtrArray *record_profiles(const Record *record);
+// The bitcode that a profile names, or NULL.
+GBytes *record_find_module(const Record *record, const char *name);
 
 // While a kernel is held, the end of its launch waits (briefly) for the release. A reader can thus wipe its progress
 // line off the terminal before the program prints again. `kernel` is an index into record_kernels().

@@ -9,6 +9,7 @@
 
 #include "base/files.h"
 #include "record/finding_lines.h"
+#include "record/profile_lines.h"
 
 // Only address space: the file grows a row at a time.
 static const size_t MAPPED_ROWS = (size_t)1 << 22;
@@ -100,6 +101,16 @@ void record_finding(RecordWriter *writer, const Finding *finding) {
 
 void record_withdraw_finding(RecordWriter *writer, const Finding *finding) {
   if (writer) append(writer, finding_to_line(finding, -(int64_t)finding->count));
+}
+
+void record_profile(RecordWriter *writer, const ProfileLaunch *launch) {
+  if (writer) append(writer, profile_to_line(launch));
+}
+
+void record_module(RecordWriter *writer, const char *name, GBytes *bitcode) {
+  if (!writer) return;
+  g_autofree char *text = g_base64_encode(g_bytes_get_data(bitcode, NULL), g_bytes_get_size(bitcode));
+  append(writer, json_pack("{s:s, s:s, s:s}", "type", "module", "name", name, "bitcode", text));
 }
 
 void record_launch_begin(RecordCounters *counters, uint64_t blocks) {

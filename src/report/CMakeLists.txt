@@ -1,5 +1,6 @@
 gputwin_library(report
   gputwin_base
+  gputwin_job
   gputwin_model
   gputwin_measure
   gputwin_record

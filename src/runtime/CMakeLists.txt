@@ -1,6 +1,6 @@
 # The core is a static library for the unit tests. Programs link the shared one.
-gputwin_library(runtime_core gputwin_base gputwin_device gputwin_observe gputwin_record gputwin_simt
-  Threads::Threads m)
+gputwin_library(runtime_core gputwin_base gputwin_device gputwin_observe gputwin_profile gputwin_record
+  gputwin_simt Threads::Threads m)
 target_compile_definitions(gputwin_runtime_core PRIVATE GPUTWIN_LLVM_BIN="${LLVM_BINDIR}")
 target_include_directories(gputwin_runtime_core SYSTEM PUBLIC ${PROJECT_SOURCE_DIR}/headers)
 target_compile_definitions(gputwin_runtime_core PUBLIC __GPUTWIN_LIBRARY)

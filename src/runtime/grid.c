@@ -1,6 +1,7 @@
 #include "runtime/grid.h"
 
 #include "device/occupancy.h"
+#include "profile/profiler.h"
 #include "runtime/checking.h"
 #include "runtime/guard.h"
 #include "runtime/memory.h"
@@ -26,6 +27,7 @@ typedef struct Resident {
   void *memory;
   SimtBlock *block;
   CheckedBlock *checked; // under `check`
+  CountedBlock *counted; // under `profile`
   uint64_t index;
   uint64_t quiet_epoch; // the last epoch in which it had a turn and changed nothing
 } Resident;
@@ -40,6 +42,7 @@ struct Grid {
   Launch launch;
   SimtLaunch simt;
   CheckedLaunch *checked; // under `check`, where blocks run one at a time
+  CountedLaunch *counted; // under `profile`, which may lower `total` to run only a sample
   Gpu *gpu;
   unsigned *barrier; // in the arena; only a cooperative launch has one
   uint64_t total;
@@ -103,6 +106,9 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
                           "grid_barrier");
   }
   grid->checked = checking_begin_launch(grid->runtime->checking, launch->compiled, &grid->simt);
+  grid->counted = profiler_begin_launch(grid->runtime->profiler,
+                                        &(CountedLaunchSetup){function->name, function->kernel, launch->compiled->code,
+                                                              &grid->simt, launch->cooperative});
   g_mutex_init(&grid->lock);
   save_output();
   record_launch_begin(launch->compiled->counters, grid->total);
@@ -112,6 +118,7 @@ Grid *grid_new(const Launch *launch, const void *parameters) {
 static void resident_free(const Grid *grid, Resident *resident) {
   if (!resident) return;
   if (resident->checked) checked_block_free(resident->checked);
+  counted_block_free(resident->counted);
   simt_block_free(resident->block);
   heap_release(grid->runtime->scratch, resident->memory);
   g_free(resident);
@@ -122,6 +129,7 @@ void grid_free(Grid *grid) {
   for (GList *link; (link = g_queue_pop_head_link(&grid->parked));) resident_free(grid, link->data);
   g_slist_free_full(grid->returned, g_free);
   if (grid->checked) checker_end_launch(grid->checked);
+  profiler_end_launch(grid->counted, grid->finished == grid->total);
   if (grid->barrier) heap_release(grid->runtime->scratch, grid->barrier);
   g_mutex_clear(&grid->lock);
   g_free(grid);
@@ -141,7 +149,10 @@ static void start_block(Worker *worker, uint64_t index) {
     *worker->resident =
         (Resident){{.data = worker->resident}, memory, .block = simt_block_new(code, &grid->simt, memory)};
     if (grid->checked) worker->resident->checked = checked_block_new(grid->checked, worker->resident->block);
+    worker->resident->counted = counted_block_new(grid->counted, worker->resident->block);
   }
+  index = counted_launch_block(grid->counted, index);
+  counted_block_start(worker->resident->counted, index);
   worker->resident->index = index;
   if (grid->checked)
     checked_block_start(worker->resident->checked, index);
@@ -173,7 +184,9 @@ static _Noreturn void stop_deadlocked(const Grid *grid, const Resident *resident
 }
 
 static SimtStatus resume(const Resident *resident) {
-  return resident->checked ? checked_block_run(resident->checked) : simt_block_run(resident->block);
+  const SimtStatus status = resident->checked ? checked_block_run(resident->checked) : simt_block_run(resident->block);
+  if (status == SIMT_FINISHED) counted_block_finish(resident->counted);
+  return status;
 }
 
 static SimtStatus run_block(const Worker *worker) {
@@ -208,6 +221,7 @@ static void help(void *data);
 
 static void share(Worker *worker) {
   Grid *grid = worker->grid;
+  if (counted_launch_is_leading(grid->counted)) return;
   if (worker->is_caller && !worker->shared && !grid->checked && grid->finished + 1 < grid->total)
     worker->shared = pool_invite(grid->runtime->pool, help, grid, grid->total - grid->finished - 1);
 }
@@ -251,6 +265,10 @@ static bool stream_blocks(Worker *worker, Chunk *rest) {
     const uint64_t now_ns = clock_now_ns();
     block_ns = (now_ns - then_ns) / count + 1;
     most = CLAMP(CHUNK_NS / block_ns, 1, 8 * count); // by steps, since the first blocks may be the light ones
+    if (counted_launch_is_leading(grid->counted)) {
+      grid->total = counted_launch_review(grid->counted, grid->next);
+      most = 1;
+    }
     then_ns = now_ns;
     if (now_ns - worker->start_ns > SHARE_NS) share(worker);
   }

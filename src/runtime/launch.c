@@ -1,5 +1,6 @@
 #include "runtime/launch.h"
 
+#include "profile/profiler.h"
 #include "runtime/memory.h"
 
 #include <inttypes.h>
@@ -104,6 +105,7 @@ static Compiled *find_code(Function *function, dim3 grid, dim3 block, const char
   Registry *registry = runtime_get()->registry;
   const size_t stack_bytes = MAX(STACK_FACTOR * function->gpu->config.limits[cudaLimitStackSize], LEAST_STACK_BYTES);
   SimtVariant variant = {.block = {block.x, block.y, block.z}, .stack_bytes = (uint32_t)stack_bytes};
+  variant.counted = profiler_wants(runtime_get()->profiler, function->name);
   variant.huge_grid = grid.x > simt_ordinary_grid(&variant, 0) || grid.y > simt_ordinary_grid(&variant, 1) ||
                       grid.z > simt_ordinary_grid(&variant, 2);
   Compiled *compiled = registry_compile(registry, function, &variant);

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "base/paths.h"
+#include "profile/profiler.h"
 #include "runtime/capture.h"
 #include "runtime/checking.h"
 #include "runtime/device_heap.h"
@@ -53,6 +54,7 @@ static _Noreturn void stop(int status, RecordEventKind kind, const char *kernel,
   static GMutex first_to_stop;
   g_mutex_lock(&first_to_stop);
   report(kind, kernel, site, message);
+  profiler_flush(the_runtime.profiler);
   _exit(status);
 }
 
@@ -106,12 +108,20 @@ static bool read_settings(Runtime *runtime, bool hip, GError **error) {
 
 static void finish(void) {
   scheduler_settle(the_runtime.scheduler);
+  profiler_flush(the_runtime.profiler);
   output_flush(the_runtime.output);
 }
 
 // Later than finish(), which may come before the destructors of the program's global objects.
 __attribute__((destructor)) static void finish_checking(void) {
   checking_finish(the_runtime.checking);
+}
+
+static uint64_t find_allocation(void *memory, uint64_t address, uint64_t *start) {
+  Allocation found;
+  if (!memory_find(memory, (const void *)(uintptr_t)address, &found)) return 0;
+  *start = (uintptr_t)found.range.start;
+  return found.range.bytes;
 }
 
 static void assemble(Runtime *runtime, bool hip) {
@@ -137,6 +147,10 @@ static void assemble(Runtime *runtime, bool hip) {
     gpu->heap = device_heap_new(runtime->arena, runtime->settings.check);
     gpu_reset_config(gpu);
   }
+  runtime->profiler = profiler_new(&(ProfilerSetup){&runtime->settings, runtime->device, &runtime->limits,
+                                                    runtime->record, find_allocation, runtime->memory},
+                                   &error);
+  if (error) runtime_stop_with(error, NULL);
   runtime->registry = registry_new(runtime);
   atexit(finish);
 }

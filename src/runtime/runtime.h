@@ -20,6 +20,7 @@ typedef struct Checking Checking;
 typedef struct DeviceHeap DeviceHeap;
 typedef struct Memory Memory;
 typedef struct MemoryPool MemoryPool;
+typedef struct Profiler Profiler;
 typedef struct Registry Registry;
 typedef struct Scheduler Scheduler;
 typedef struct Stream Stream;
@@ -62,6 +63,7 @@ typedef struct Runtime {
   Registry *registry;
   Scheduler *scheduler;
   Captures *captures;
+  Profiler *profiler; // NULL outside `profile`
   Checking *checking; // NULL outside `gputwin check`
 
   int gpu_count;

@@ -1,6 +1,7 @@
 // What generated code and the C that runs it both know.
 #pragma once
 
+#include "simt/counter.h"
 #include "simt/observer.h"
 
 #include <stdalign.h>
@@ -23,6 +24,7 @@ typedef struct BlockContext {
   size_t arena_bytes;
   CheckAddress check_address;
   SimtObserver *observer;
+  SimtCounter *counter;
 } BlockContext;
 
 // A warp on the general tier. Generated code runs lanes until some stop, and the scheduler decides who goes on.

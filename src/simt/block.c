@@ -92,6 +92,11 @@ void simt_block_observe(SimtBlock *block, SimtObserver *observer, SimtBlockLayou
                               .private_bytes = private_bytes(block->code)};
 }
 
+uintptr_t simt_block_count(SimtBlock *block, SimtCounter *counter) {
+  block->context.counter = counter;
+  return (uintptr_t)block->context.shared;
+}
+
 void simt_block_start(SimtBlock *block, uint64_t index) {
   BlockContext *context = &block->context;
   const uint64_t row = index < context->grid[0] ? 0 : index / context->grid[0];
@@ -106,6 +111,7 @@ void simt_block_start(SimtBlock *block, uint64_t index) {
 }
 
 static void release_barrier(SimtBlock *block) {
+  if (block->context.counter) block->context.counter->end_round(block->context.counter);
   block->context.last_votes = block->context.votes;
   block->context.votes = 0;
   for (unsigned i = 0; i < block->warp_count; i++) {

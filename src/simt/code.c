@@ -20,6 +20,9 @@ SimtCode *code_new(const SimtKernel *kernel, const SimtVariant *variant) {
   code->observed_sites = g_array_new(false, false, sizeof(SimtSite));
   code->shared_variables = g_array_new(false, false, sizeof(SimtSharedVariable));
   code->written_parameters = g_array_new(false, false, sizeof(uint32_t));
+  code->counted_sites = g_array_new(false, false, sizeof(SimtCountedSite));
+  code->counted_work = g_array_new(false, false, sizeof(SimtWork));
+  code->counted_offsets = g_array_new(false, false, sizeof(int64_t));
   code->names = g_ptr_array_new_with_free_func(g_free);
   return code;
 }
@@ -28,6 +31,9 @@ void code_free(SimtCode *code) {
   g_array_unref(code->observed_sites);
   g_array_unref(code->shared_variables);
   g_array_unref(code->written_parameters);
+  g_array_unref(code->counted_sites);
+  g_array_unref(code->counted_work);
+  g_array_unref(code->counted_offsets);
   g_ptr_array_unref(code->names);
   g_free((char *)code->info.tier_reason);
   g_array_unref(code->pointer_offsets);
@@ -51,6 +57,10 @@ const SimtObservation *simt_code_observation(const SimtCode *code) {
   return &code->observation;
 }
 
+const SimtCounting *simt_code_counting(const SimtCode *code) {
+  return &code->counting;
+}
+
 const SimtVariant *simt_code_variant(const SimtCode *code) {
   return &code->variant;
 }
@@ -72,10 +82,20 @@ static void publish_observation(SimtCode *code) {
                                         .names = (const char *const *)code->names->pdata};
 }
 
+static void publish_counting(SimtCode *code) {
+  code->counting = (SimtCounting){.sites = (const SimtCountedSite *)code->counted_sites->data,
+                                  .site_count = code->counted_sites->len,
+                                  .work = (const SimtWork *)code->counted_work->data,
+                                  .work_count = code->counted_work->len,
+                                  .offsets = (const int64_t *)(void *)code->counted_offsets->data,
+                                  .names = (const char *const *)code->names->pdata,
+                                  .registers = code->counting.registers};
+}
+
 // The cache's form. Strings are bytes, since file names need not be UTF-8; only this build of the engine reads it back.
-#define STORED_FORMAT "(u^ayuutuuu@ay@ay@ay@ay@aay@aay@aay@ay)"
-#define STORED_TYPE "(uayuutuuuayayayayaayaayaayay)"
-enum { STORED_ARRAYS = 4, STORED_LISTS = 3 };
+#define STORED_FORMAT "(u^ayuutuuuu@ay@ay@ay@ay@ay@ay@ay@aay@aay@aay@ay)"
+#define STORED_TYPE "(uayuutuuuuayayayayayayayaayaayaayay)"
+enum { STORED_ARRAYS = 7, STORED_LISTS = 3 };
 
 static GVariant *array_bytes(GArray *array) {
   return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, array->data,
@@ -90,10 +110,11 @@ static GBytes *store(const SimtCode *code) {
   const SimtCodeInfo *info = &code->info;
   g_autoptr(GVariant) stored = g_variant_ref_sink(g_variant_new(
       STORED_FORMAT, info->tier, info->tier_reason, info->accesses, info->gathers, (guint64)info->private_bytes,
-      code->frame_bytes, code->shared_bytes, code->private_warps, array_bytes(code->pointer_offsets),
-      array_bytes(code->observed_sites), array_bytes(code->shared_variables), array_bytes(code->written_parameters),
-      string_list(code->import_names), string_list(code->sites), string_list(code->names),
-      g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code->object, true)));
+      code->frame_bytes, code->shared_bytes, code->private_warps, code->counting.registers,
+      array_bytes(code->pointer_offsets), array_bytes(code->observed_sites), array_bytes(code->shared_variables),
+      array_bytes(code->written_parameters), array_bytes(code->counted_sites), array_bytes(code->counted_work),
+      array_bytes(code->counted_offsets), string_list(code->import_names), string_list(code->sites),
+      string_list(code->names), g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, code->object, true)));
   return g_variant_get_data_as_bytes(stored);
 }
 
@@ -115,12 +136,16 @@ static void restore(SimtCode *code, GBytes *bytes) {
   SimtCodeInfo *info = &code->info;
   g_free((char *)info->tier_reason);
   g_variant_get(stored, STORED_FORMAT, &info->tier, &info->tier_reason, &info->accesses, &info->gathers,
-                &info->private_bytes, &code->frame_bytes, &code->shared_bytes, &code->private_warps, &arrays[0],
-                &arrays[1], &arrays[2], &arrays[3], &lists[0], &lists[1], &lists[2], &object);
+                &info->private_bytes, &code->frame_bytes, &code->shared_bytes, &code->private_warps,
+                &code->counting.registers, &arrays[0], &arrays[1], &arrays[2], &arrays[3], &arrays[4], &arrays[5],
+                &arrays[6], &lists[0], &lists[1], &lists[2], &object);
   restore_array(code->pointer_offsets, arrays[0]);
   restore_array(code->observed_sites, arrays[1]);
   restore_array(code->shared_variables, arrays[2]);
   restore_array(code->written_parameters, arrays[3]);
+  restore_array(code->counted_sites, arrays[4]);
+  restore_array(code->counted_work, arrays[5]);
+  restore_array(code->counted_offsets, arrays[6]);
   restore_strings(code->import_names, lists[0]);
   restore_strings(code->sites, lists[1]);
   restore_strings(code->names, lists[2]);
@@ -138,11 +163,11 @@ static char *cache_key(const SimtCode *code) {
   LLVMGetVersion(&major, &minor, &patch);
   const Target *target = jit_target(program->jit);
   g_autoptr(GString) text = g_string_new(NULL);
-  g_string_printf(text, "%ld %ld.%ld %u.%u.%u %s %s %u %d %d %d %ux%ux%u %d %d %u", file.st_size, file.st_mtim.tv_sec,
-                  file.st_mtim.tv_nsec, major, minor, patch, target->cpu, target->features, program->options.lanes,
-                  program->options.independent_lanes, program->options.observed, program->options.tier,
-                  variant->block[0], variant->block[1], variant->block[2], variant->distrust_parameters,
-                  variant->huge_grid, variant->stack_bytes);
+  g_string_printf(text, "%ld %ld.%ld %u.%u.%u %s %s %u %d %d %d %d %ux%ux%u %d %d %u", file.st_size,
+                  file.st_mtim.tv_sec, file.st_mtim.tv_nsec, major, minor, patch, target->cpu, target->features,
+                  program->options.lanes, program->options.independent_lanes, program->options.observed,
+                  variant->counted, program->options.tier, variant->block[0], variant->block[1], variant->block[2],
+                  variant->distrust_parameters, variant->huge_grid, variant->stack_bytes);
   SimtModule *last = NULL;
   EACH_ITEM (symbol, code->kernel->reached) {
     SimtModule *owner = program_owner(program, symbol);
@@ -184,7 +209,8 @@ static bool resolve_imports(SimtCode *code, GError **error) {
 
 bool simt_same_variant(const SimtVariant *one, const SimtVariant *other) {
   return memcmp(one->block, other->block, sizeof one->block) == 0 && one->stack_bytes == other->stack_bytes &&
-         one->distrust_parameters == other->distrust_parameters && one->huge_grid == other->huge_grid;
+         one->distrust_parameters == other->distrust_parameters && one->huge_grid == other->huge_grid &&
+         one->counted == other->counted;
 }
 
 const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant, GError **error) {
@@ -207,6 +233,7 @@ const SimtCode *simt_kernel_code(SimtKernel *kernel, const SimtVariant *variant,
   if (!resolve_imports(code, error) || !(code->entry = jit_load(program->jit, code->object, symbol, error)))
     return NULL;
   publish_observation(code);
+  publish_counting(code);
   g_ptr_array_add(kernel->codes, code);
   return g_steal_pointer(&code);
 }

@@ -26,6 +26,8 @@ struct SimtCode {
   GArray *observed_sites, *shared_variables, *written_parameters;
   GPtrArray *names;
   SimtObservation observation;
+  GArray *counted_sites, *counted_work, *counted_offsets; // if counted: SimtCountedSite, SimtWork and int64_t
+  SimtCounting counting;
   GBytes *object;
   void **imports;
   CheckAddress check_address;

@@ -28,6 +28,8 @@ bool instrument(Compilation *compilation, GError **error);
 bool stack_calls(Compilation *compilation, GError **error);
 bool fuse_multiply_adds(Compilation *compilation, GError **error);
 bool specialise(Compilation *compilation, GError **error);
+bool refine_for_counting(Compilation *compilation, GError **error);
+bool place_counters(Compilation *compilation, GError **error);
 bool expand_copies(Compilation *compilation, GError **error);
 bool split_into_scalars(Compilation *compilation, GError **error);
 bool place_private_memory(Compilation *compilation, GError **error);
@@ -36,7 +38,14 @@ bool mark_polls(Compilation *compilation, GError **error);
 bool vectorise(Compilation *compilation, GError **error);
 bool cut_regions(Compilation *compilation, GError **error);
 
+#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
+
 bool has_polls(const Compilation *compilation);
+// Where lanes poll in lockstep even the shape of a loop matters: moving a lock's release out of its retry loop is right
+// for one thread and deadlocks a wave.
+static inline bool must_keep_control_flow(const Compilation *compilation) {
+  return !compilation->options->independent_lanes && has_polls(compilation);
+}
 // Adds to the set `reads` the volatile and atomic reads by which the function's loops poll.
 void find_polling_reads(Value function, GHashTable *reads);
 // For observed code, before each SROA, which would silently drop an access at a constant index outside its array.

@@ -28,6 +28,8 @@ static const char *const NAMES[] = {
     [PRIMITIVE_YIELD] = "yield",
     [PRIMITIVE_PROGRESS] = "progress",
     [PRIMITIVE_OBSERVE] = "observe",
+    [PRIMITIVE_COUNT] = "count",
+    [PRIMITIVE_MATRIX_PRODUCT] = "matrix_product",
     [PRIMITIVE_UNSUPPORTED] = "unsupported",
     [PRIMITIVE_TRAP] = "trap",
 };
@@ -74,7 +76,8 @@ void dialect_describe(const Ir *ir, Value function) {
     ir_add_attribute(ir, function, index, "convergent", 0);
     if (primitive == PRIMITIVE_OBSERVE)
       ir_add_attribute(ir, function, index, "memory", INACCESSIBLE_MEMORY_ONLY | READS_ALL);
-    if (primitive == PRIMITIVE_SHUFFLE || primitive == PRIMITIVE_BALLOT || primitive == PRIMITIVE_MATCH)
+    if (primitive == PRIMITIVE_SHUFFLE || primitive == PRIMITIVE_BALLOT || primitive == PRIMITIVE_MATCH ||
+        primitive == PRIMITIVE_COUNT || primitive == PRIMITIVE_MATRIX_PRODUCT)
       ir_add_attribute(ir, function, index, "memory", INACCESSIBLE_MEMORY_ONLY);
   }
 }

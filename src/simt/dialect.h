@@ -33,6 +33,8 @@ typedef enum Primitive {
   PRIMITIVE_YIELD,    // if its argument is true, a round of polling has ended
   PRIMITIVE_PROGRESS, // if its argument is true, this round of polling was not in vain
   PRIMITIVE_OBSERVE,  // shows the observer a site's number, an address, the pointer it derives from, and a value
+  PRIMITIVE_COUNT,    // counts at a site, given an address and a condition
+  PRIMITIVE_MATRIX_PRODUCT,
   // To the runtime.
   PRIMITIVE_UNSUPPORTED,
   PRIMITIVE_TRAP,

@@ -25,6 +25,7 @@ typedef struct Emitter {
   Value frame; // if set, variables live there and are written under the mask; otherwise they become registers
   Value mask;  // a vector of i1
   Value observed_operands;     // a SimtOperands
+  Value request;               // a SimtRequest
   Value buffers[EMIT_BUFFERS]; // each has room for 64 bits a lane
   GHashTable *values;          // instruction -> Lanes, within the current block
   GHashTable *variables;       // instruction -> Lanes of pointers, for values that other blocks use
@@ -101,6 +102,10 @@ Lanes emit_effect_primitive(Emitter *emitter, Value call);
 
 // emit_observation.c
 void emit_observation(Emitter *emitter, Value call);
+
+// emit_count.c
+void emit_count(Emitter *emitter, Value call);
+void emit_end_of_round(const Ir *ir, Value context);
 
 // emit_warp.c, for a warp whose active lanes are all that take part.
 Lanes emit_warp_operation(Emitter *emitter, Value call);

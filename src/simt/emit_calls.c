@@ -157,6 +157,7 @@ Lanes emit_effect_primitive(Emitter *emitter, Value call) {
         emitter, call,
         ir_load(ir, ir->i32, ir_offset_int(ir, emitter->context, offsetof(BlockContext, last_votes)), 4));
   case PRIMITIVE_OBSERVE: emit_observation(emitter, call); return (Lanes){0};
+  case PRIMITIVE_COUNT: emit_count(emitter, call); return (Lanes){0};
   case PRIMITIVE_BARRIER_VOTE: add_votes(emitter, call); return (Lanes){0};
   case PRIMITIVE_BARRIER: ir_call(ir, EMIT_SUSPEND, ir->none, NULL, 0); return (Lanes){0};
   default: return emit_warp_operation(emitter, call);

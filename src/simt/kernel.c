@@ -138,6 +138,10 @@ const SimtKernelInfo *simt_kernel_info(const SimtKernel *kernel) {
   return &kernel->info;
 }
 
+GBytes *simt_kernel_bitcode(const SimtKernel *kernel) {
+  return kernel->module->bitcode;
+}
+
 // `copy` is the same symbol as `original`, in a fresh reading of its module.
 static void rename_for_linking(const SimtProgram *program, Value original, Value copy) {
   g_autofree char *name = program_full_name(program, original);

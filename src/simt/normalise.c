@@ -152,6 +152,7 @@ static Value translate_call(Compilation *compilation, Value call) {
   LLVMSetInstructionCallConv(call, LLVMCCallConv);
   if (dialect_primitive(call) != PRIMITIVE_NONE) ir_remove_attribute(call, LLVMAttributeFunctionIndex, "convergent");
   if (strcmp(name, "__gputwin_block_scope") == 0) return narrow_next_scope(ir, call);
+  if (dialect_primitive(call) == PRIMITIVE_MATRIX_PRODUCT && !compilation->variant->counted) return call;
   if (strcmp(name, "printf") == 0) return pack_printf(ir, call);
   if (strcmp(name, "vprintf") != 0) return NULL;
   return ir_call(ir, DIALECT_HOST_PREFIX "printf", ir->i32, VALUES(LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)));

@@ -7,18 +7,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#define INSTCOMBINE "instcombine<no-verify-fixpoint>"
-
 static bool link_kernel(Compilation *compilation, GError **error) {
   return kernel_link(compilation->source, &compilation->ir, error);
 }
 
-// Passes that keep convergence. Where lanes poll in lockstep even the shape of a loop matters: moving a lock's release
-// out of its retry loop is right for one thread and deadlocks a wave. So there the control flow stays as written.
+// Passes that keep convergence.
 static bool optimise(Compilation *compilation, GError **error) {
-  const bool keeps_control_flow = !compilation->options->independent_lanes && has_polls(compilation);
   return ir_run_passes(&compilation->ir,
-                       keeps_control_flow
+                       must_keep_control_flow(compilation)
                            ? "function(" INSTCOMBINE ",sroa<preserve-cfg>,early-cse<memssa>,dce)"
                            : "function(" INSTCOMBINE ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg," INSTCOMBINE
                              ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"
@@ -67,6 +63,8 @@ static const struct {
     {"fuse", fuse_multiply_adds},
     {"specialise", specialise},
     {"optimise", optimise},
+    {"refine", refine_for_counting},
+    {"count", place_counters},
     {"copies", expand_copies},
     {"scalars", split_into_scalars},
     {"private", place_private_memory},

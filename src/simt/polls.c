@@ -25,6 +25,11 @@ static void add_to_slice(const Loop *loop, GHashTable *seen, GPtrArray *slice, V
   if (holds(loop, value) && g_hash_table_add(seen, value)) g_ptr_array_add(slice, value);
 }
 
+static bool is_effect(Value instruction) {
+  const Primitive primitive = dialect_primitive(instruction);
+  return primitive > PRIMITIVE_MATH && primitive != PRIMITIVE_COUNT;
+}
+
 static bool is_private(Value root) {
   return LLVMIsAAllocaInst(root) || dialect_primitive(root) == PRIMITIVE_PRIVATE_BASE;
 }
@@ -59,8 +64,8 @@ static GPtrArray *deciding_instructions(const Loop *loop, bool all_effects) {
     for (int k = 0; k < node->successor_count; k++) decides |= !holds_node(loop, node->successors[k]);
     if (decides) add_to_slice(loop, seen, slice, LLVMGetBasicBlockTerminator(node->block));
     EACH_INSTRUCTION (instruction, node->block)
-      if (all_effects && ((ir_accessed_pointer(instruction) && !LLVMIsALoadInst(instruction)) ||
-                          dialect_primitive(instruction) > PRIMITIVE_MATH))
+      if (all_effects &&
+          ((ir_accessed_pointer(instruction) && !LLVMIsALoadInst(instruction)) || is_effect(instruction)))
         add_to_slice(loop, seen, slice, instruction);
   }
   bool reads_private = false;
@@ -259,7 +264,7 @@ bool mark_polls(Compilation *compilation, GError **error) {
     const int node = cfg_number_of(cfg, instruction);
     if (node >= 0 && in_loop[node]) {
       report_effect(ir, instruction);
-    } else if (LLVMIsATerminatorInst(instruction) || dialect_primitive(instruction) >= PRIMITIVE_BARRIER) {
+    } else if (LLVMIsATerminatorInst(instruction) || is_effect(instruction)) {
       ir_before(ir, instruction);
       report_progress(ir);
     }

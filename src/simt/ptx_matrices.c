@@ -158,6 +158,12 @@ static void write_sums(Ptx *ptx, Product *product) {
     ptx_write(ptx, ptx_part(ptx, 0, i / per_word, count / per_word), ptx_pack(ptx, product->sums + i, per_word), false);
 }
 
+static void mark_product(const Ptx *ptx, unsigned multiply_adds, unsigned bits) {
+  const Ir *ir = ptx->ir;
+  if (ptx->compilation->variant->counted)
+    dialect_call(ir, PRIMITIVE_MATRIX_PRODUCT, ir->none, VALUES(ir_int(ir->i32, multiply_adds), ir_int(ir->i32, bits)));
+}
+
 static void multiply_accumulate(Ptx *ptx) {
   Product product = {.d = ptx->types[0], .a = ptx->types[1], .b = ptx->types[2], .c = ptx->types[3]};
   if (!read_shape(ptx, &product)) return;
@@ -167,9 +173,11 @@ static void multiply_accumulate(Ptx *ptx) {
     ptx_allow(ptx, "popc");
     product.counts_differences = ptx_required_choice(ptx, "and xor");
   }
+  mark_product(ptx, 8 * product.row_tiles * 8 * product.k_tiles * 4 * product.per_word, product.a->bits);
   read_addends(ptx, &product);
   for (unsigned k_tile = 0; k_tile < product.k_tiles; k_tile++) add_tile(ptx, &product, k_tile);
   write_sums(ptx, &product);
+  mark_product(ptx, 0, 0);
 }
 
 const PtxInstruction PTX_MATRICES[] = {

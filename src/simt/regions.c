@@ -214,6 +214,7 @@ static Value build_block_function(const Compilation *compilation, bool has_barri
 
   ir_at_end(ir, round_end);
   if (has_barriers) count_votes(ir, context);
+  if (has_barriers && compilation->variant->counted) emit_end_of_round(ir, context);
   Value all_finished = has_barriers ? ir_compare_int(ir, LLVMIntEQ, still_common, FINISHED) : ir_int(ir->i1, 1);
   LLVMBuildCondBr(ir->builder, all_finished, done, round);
   ir_at_end(ir, done);

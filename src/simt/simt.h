@@ -7,6 +7,7 @@
 
 #include "base/cache.h"
 #include "base/error.h"
+#include "simt/counter.h"
 #include "simt/observer.h"
 
 #include <stddef.h>
@@ -87,6 +88,7 @@ typedef struct SimtVariant {
   bool distrust_parameters;
   uint32_t stack_bytes; // for each thread, where the kernel recurses or calls through pointers
   bool huge_grid;       // some side of the grid exceeds simt_ordinary_grid()
+  bool counted;         // the code counts its work (counter.h)
 } SimtVariant;
 
 bool simt_same_variant(const SimtVariant *one, const SimtVariant *other);
@@ -151,3 +153,9 @@ const char *simt_block_wait_site(const SimtBlock *block, uint32_t thread[3]);
 const SimtObservation *simt_code_observation(const SimtCode *code);
 const SimtVariant *simt_code_variant(const SimtCode *code);
 void simt_block_observe(SimtBlock *block, SimtObserver *observer, SimtBlockLayout *layout);
+
+// For code that is counted. The counter must be set before the block runs. Gives the address of its shared memory.
+const SimtCounting *simt_code_counting(const SimtCode *code);
+uintptr_t simt_block_count(SimtBlock *block, SimtCounter *counter);
+// The bitcode of the kernel's module, for a GPU compiler. It belongs to the program.
+GBytes *simt_kernel_bitcode(const SimtKernel *kernel);

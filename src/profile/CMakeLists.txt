@@ -1,0 +1,1 @@
+gputwin_library(profile gputwin_device gputwin_record gputwin_simt m)

@@ -1,0 +1,29 @@
+// What one warp's request costs, by the device's rules.
+#pragma once
+
+#include "record/profile.h"
+#include "simt/counter.h"
+
+typedef struct Request {
+  const uint64_t *addresses; // for each lane
+  uint64_t lanes;
+  int64_t offset; // added to each address
+  unsigned bytes;
+} Request;
+
+typedef struct Price {
+  uint64_t cost; // sectors in global memory; passes elsewhere
+  // The fewest sectors for a global load or store, conflicts for a shared one, and collisions for an atomic.
+  uint64_t more;
+} Price;
+
+enum { MOST_UNITS = PROFILE_MOST_LANES, SECTOR_SHIFT = 5 };
+
+// The distinct units of 1 << shift bytes in which the lanes' accesses start; returns how many.
+unsigned request_units(const Request *request, unsigned shift, uint64_t units[MOST_UNITS]);
+
+// `pairs_merge`: NVIDIA's banks serve twice the lanes of a wide access at once if those ask for addresses in pairs.
+Price request_price(const Request *request, SimtSpace space, SimtCountedKind kind, bool pairs_merge);
+
+// The least that requests with these sums could have cost.
+uint64_t ideal_cost(SimtSpace space, SimtCountedKind kind, uint64_t requests, Price price);

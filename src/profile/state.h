@@ -1,0 +1,68 @@
+// The profiler's insides.
+#pragma once
+
+#include "profile/phases.h"
+#include "profile/profiler.h"
+
+#include <stdatomic.h>
+
+// What becomes one profile: a launch, or a kernel's later launches together.
+typedef struct Sheet {
+  ProfileLaunch facts; // without counts or arrays
+  Phases phases;
+  ProfileSample **samples; // for each site, or NULL; NULL if none are wanted
+  uint64_t modelled_sectors;
+} Sheet;
+
+// One compiled variant of a kernel.
+typedef struct CountedKernel {
+  const SimtCounting *counting;
+  const char *name, *symbol, *module;
+  uint32_t *instructions; // for each site, what a warp executes there
+  uint64_t launches, modelled_sectors;
+  Traffic *traffic; // for each site, from the latest launch that was modelled
+  Sheet rest;
+  bool rest_is_written;
+} CountedKernel;
+
+struct Profiler {
+  ProfilerSetup setup;
+  GRegex *filter;
+  GMutex lock;
+  GHashTable *kernels; // SimtCode -> CountedKernel
+  GHashTable *modules; // the bitcode that the record has -> its name there
+  uint64_t launches;
+  gint64 flushed_us;
+};
+
+// Of the warp instructions that blocks ran.
+typedef struct Spread {
+  uint64_t blocks;
+  double sum, squares;
+} Spread;
+
+struct CountedLaunch {
+  Profiler *profiler;
+  CountedKernel *kernel;
+  bool is_listed; // by itself
+  bool may_sample;
+  atomic_bool leading;
+  CacheModel *model; // used only by the one thread that runs the lead
+  uint64_t lead_instructions;
+  uint64_t lead_blocks, sampled_blocks; // both 0 unless it is sampled
+
+  GMutex lock; // for the rest
+  Sheet sheet;
+  Phases sampled;
+  Spread spread;
+};
+
+// block_counter.c. Keeps the better of two samples of one access in *kept, and frees the other. Either may be NULL.
+void keep_better_sample(ProfileSample **kept, ProfileSample *other);
+bool is_better_sample(const ProfileSample *one, const ProfileSample *other);
+
+// summary.c
+ProfileLaunch *summarise(const CountedKernel *kernel, const Sheet *sheet);
+uint32_t *instructions_by_site(const SimtCounting *counting);
+// The sectors that each site asked for.
+uint64_t *sectors_by_site(const SimtCounting *counting, const Phases *phases);

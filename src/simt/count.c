@@ -1,0 +1,218 @@
+// Puts in the sites of counted code (counter.h), and lists the work of each.
+#include "simt/count.h"
+
+#include <string.h>
+
+enum { POSITION_SEARCH_DEPTH = 6 };
+
+typedef struct Position {
+  uint32_t file, line, column;
+} Position;
+
+// Accesses that will be one site.
+typedef struct Group {
+  SimtCountedSite site;
+  unsigned spaces;
+  Value root;
+  Value first; // the access before which the site goes
+  GArray *offsets;
+} Group;
+
+typedef struct Stretch {
+  Compilation *compilation;
+  const Ir *ir;
+  GHashTable *index_arithmetic;
+  GHashTable *factors; // of the emulated products
+  GArray *work, *groups;
+  Position position; // of the latest instruction that had one
+  bool in_product;   // of matrices, whose emulation is not counted
+} Stretch;
+
+// What the optimiser moved or merged has no line of its own, and takes that of what uses it.
+static bool find_position(SimtCode *code, Value instruction, int depth, Position *position) {
+  Position own = {0};
+  g_autofree char *file = ir_source_position(instruction, &own.line, &own.column);
+  if (file) {
+    own.file = code_name(code, file);
+    *position = own;
+    return true;
+  }
+  LLVMUseRef use = LLVMGetFirstUse(instruction);
+  return depth && use && find_position(code, LLVMGetUser(use), depth - 1, position);
+}
+
+static void note_position(Stretch *stretch, Value instruction) {
+  find_position(stretch->compilation->code, instruction, POSITION_SEARCH_DEPTH, &stretch->position);
+}
+
+static void add_work(Stretch *stretch, SimtOperation operation, uint32_t bytes, uint32_t amount) {
+  const SimtWork work = {0, stretch->position.file, stretch->position.line, operation, bytes, amount};
+  for (guint i = stretch->work->len; i-- > 0;) {
+    SimtWork *known = &g_array_index(stretch->work, SimtWork, i);
+    if (memcmp(known, &work, offsetof(SimtWork, amount)) != 0) continue;
+    known->amount += amount;
+    return;
+  }
+  g_array_append_val(stretch->work, work);
+}
+
+static void add_to_group(Stretch *stretch, Group wanted, int64_t offset) {
+  for (guint i = stretch->groups->len; i-- > 0;) {
+    const Group *group = &g_array_index(stretch->groups, Group, i);
+    if (group->root != wanted.root || memcmp(&group->site, &wanted.site, sizeof wanted.site) != 0) continue;
+    g_array_append_val(group->offsets, offset);
+    return;
+  }
+  wanted.offsets = g_array_new(false, false, sizeof offset);
+  g_array_append_val(wanted.offsets, offset);
+  g_array_append_val(stretch->groups, wanted);
+}
+
+static void add_access(Stretch *stretch, Value access) {
+  const Ir *ir = stretch->ir;
+  int64_t offset = 0;
+  Group group = {.root = ir_strip_offsets(ir, ir_accessed_pointer(access), &offset), .first = access};
+  if (LLVMIsAArgument(group.root)) return; // a parameter is an operand to a GPU
+  note_position(stretch, access);
+  group.spaces = count_spaces(stretch->compilation, group.root);
+  const SimtCountedKind kind = LLVMIsALoadInst(access)    ? SIMT_COUNTED_LOAD
+                               : LLVMIsAStoreInst(access) ? SIMT_COUNTED_STORE
+                                                          : SIMT_COUNTED_ATOMIC;
+  const uint64_t bytes = LLVMStoreSizeOfType(ir->layout, ir_accessed_type(access));
+  const Position *at = &stretch->position;
+  for (uint64_t done = 0; done < bytes; done += group.site.bytes) {
+    const unsigned width = count_access_width(bytes - done, done, LLVMGetAlignment(access));
+    group.site = (SimtCountedSite){kind, .bytes = width, .file = at->file, .line = at->line, .column = at->column};
+    if (group.spaces == 1U << SIMT_LOCAL)
+      add_work(stretch, kind == SIMT_COUNTED_LOAD ? SIMT_LOCAL_LOAD : SIMT_LOCAL_STORE, width, 1);
+    else
+      add_to_group(stretch, group, offset + (int64_t)done);
+  }
+}
+
+static void mark_product(Stretch *stretch, Value call) {
+  int64_t multiply_adds = 0, bits = 0;
+  ir_constant(LLVMGetOperand(call, 0), &multiply_adds);
+  ir_constant(LLVMGetOperand(call, 1), &bits);
+  stretch->in_product = multiply_adds;
+  if (!multiply_adds) return;
+  note_position(stretch, call);
+  add_work(stretch, SIMT_MATRIX_PRODUCT, 0, 1);
+  add_work(stretch, SIMT_MATRIX_MULTIPLY_ADD, (uint32_t)(bits + 7) / 8,
+           (uint32_t)(multiply_adds / stretch->compilation->lanes));
+}
+
+// The optimiser may sink a product's arithmetic below its end mark. What the product shuffled is followed to the sums.
+static bool emulates_product(const Stretch *stretch, Value instruction) {
+  bool uses_factor = false;
+  for (int i = 0; i < LLVMGetNumOperands(instruction); i++)
+    uses_factor |= g_hash_table_contains(stretch->factors, LLVMGetOperand(instruction, i));
+  const bool sums = ir_opcode(instruction) == LLVMAdd || g_str_has_prefix(ir_callee_name(instruction), "llvm.fma.");
+  if ((uses_factor && !sums) || (stretch->in_product && dialect_primitive(instruction) == PRIMITIVE_SHUFFLE))
+    g_hash_table_add(stretch->factors, instruction);
+  return uses_factor || stretch->in_product;
+}
+
+static void add_instruction(Stretch *stretch, Value instruction) {
+  if (dialect_primitive(instruction) == PRIMITIVE_MATRIX_PRODUCT) {
+    mark_product(stretch, instruction);
+    ir_replace(instruction, NULL);
+    return;
+  }
+  if (ir_accessed_pointer(instruction)) {
+    add_access(stretch, instruction);
+    return;
+  }
+  const SimtWork work =
+      count_classify(stretch->ir, instruction, g_hash_table_contains(stretch->index_arithmetic, instruction));
+  if (emulates_product(stretch, instruction) || !work.amount) return;
+  note_position(stretch, instruction);
+  add_work(stretch, work.operation, work.bytes, work.amount);
+  const LLVMOpcode opcode = ir_opcode(instruction);
+  if ((opcode == LLVMUDiv || opcode == LLVMSDiv || opcode == LLVMURem || opcode == LLVMSRem) &&
+      !LLVMIsAConstant(LLVMGetOperand(instruction, 1)))
+    add_work(stretch, SIMT_INTEGER_DIVISION, 0, work.amount);
+}
+
+static uint32_t add_site(const Stretch *stretch, SimtCountedSite site, Value address, Value condition) {
+  const Ir *ir = stretch->ir;
+  GArray *sites = stretch->compilation->code->counted_sites;
+  g_array_append_val(sites, site);
+  dialect_call(ir, PRIMITIVE_COUNT, ir->none, VALUES(ir_int(ir->i32, sites->len - 1), address, condition));
+  return sites->len - 1;
+}
+
+// Where a pointer may lead to several memories, each gets a site for the lanes that go there.
+static void place_group(const Stretch *stretch, Group *group) {
+  static const int SPACE_NUMBERS[] = {[SIMT_GLOBAL] = 0, [SIMT_SHARED] = 1, [SIMT_LOCAL] = 2};
+  const Ir *ir = stretch->ir;
+  GArray *offsets = stretch->compilation->code->counted_offsets;
+  SimtCountedSite site = group->site;
+  site.first_offset = offsets->len;
+  site.offset_count = group->offsets->len;
+  g_array_append_vals(offsets, group->offsets->data, group->offsets->len);
+  ir_before(ir, group->first);
+  for (site.space = SIMT_GLOBAL; site.space <= SIMT_LOCAL; site.space++) {
+    if (!(group->spaces & 1U << site.space)) continue;
+    Value goes_there = ir_int(ir->i1, 1);
+    if (group->spaces != 1U << site.space) {
+      Value pointer = LLVMBuildPointerCast(ir->builder, ir_accessed_pointer(group->first), ir->pointer, "");
+      Value space = dialect_call(ir, PRIMITIVE_MEMORY_SPACE, ir->i32, VALUES(pointer));
+      goes_there = ir_compare_int(ir, LLVMIntEQ, space, SPACE_NUMBERS[site.space]);
+    }
+    add_site(stretch, site, ir_to_bits(ir, group->root), goes_there);
+  }
+  g_array_unref(group->offsets);
+}
+
+// `last` is a barrier or a terminator. A stretch's address says which: it is 1 at a barrier.
+static void end_stretch(Stretch *stretch, Value last) {
+  const Ir *ir = stretch->ir;
+  for (guint i = 0; i < stretch->groups->len; i++) place_group(stretch, &g_array_index(stretch->groups, Group, i));
+  g_array_set_size(stretch->groups, 0);
+  const bool branches = LLVMIsABranchInst(last) && LLVMIsConditional(last) && !stretch->in_product;
+  const bool at_barrier = !LLVMIsATerminatorInst(last);
+  if (!stretch->work->len && !branches && !at_barrier) return;
+  note_position(stretch, last);
+  const Position *at = &stretch->position;
+  ir_before(ir, last);
+  const uint32_t site = add_site(
+      stretch,
+      (SimtCountedSite){SIMT_COUNTED_STRETCH, .file = at->file, .line = at->line, .column = at->column, branches},
+      ir_int(ir->i64, at_barrier), branches ? LLVMGetCondition(last) : ir_int(ir->i1, 1));
+  for (guint i = 0; i < stretch->work->len; i++) g_array_index(stretch->work, SimtWork, i).site = site;
+  g_array_append_vals(stretch->compilation->code->counted_work, stretch->work->data, stretch->work->len);
+  g_array_set_size(stretch->work, 0);
+}
+
+bool place_counters(Compilation *compilation, GError **error) {
+  (void)error;
+  if (!compilation->variant->counted) return true;
+  g_autoptr(Cfg) cfg = cfg_new(compilation->kernel);
+  compilation->code->counting.registers = count_estimate_registers(&compilation->ir, cfg);
+  g_autoptr(GHashTable) index_arithmetic = count_find_index_arithmetic(compilation->kernel);
+  g_autoptr(GHashTable) factors = g_hash_table_new(NULL, NULL);
+  g_autoptr(GArray) work = g_array_new(false, false, sizeof(SimtWork));
+  g_autoptr(GArray) groups = g_array_new(false, false, sizeof(Group));
+  g_autofree bool *ends_in_product = g_new(bool, cfg->count);
+  Stretch stretch = {compilation,
+                     &compilation->ir,
+                     index_arithmetic,
+                     factors,
+                     work,
+                     groups,
+                     .position.file = code_name(compilation->code, "")};
+  for (int node = 0; node < cfg->count; node++) {
+    stretch.in_product = node && ends_in_product[cfg->nodes[node].dominator];
+    for (Value instruction = LLVMGetFirstInstruction(cfg->nodes[node].block), next = NULL; instruction;
+         instruction = next) {
+      next = LLVMGetNextInstruction(instruction);
+      if (!next || dialect_primitive(instruction) == PRIMITIVE_BARRIER)
+        end_stretch(&stretch, instruction);
+      else
+        add_instruction(&stretch, instruction);
+    }
+    ends_in_product[node] = stretch.in_product;
+  }
+  return true;
+}

@@ -1,0 +1,97 @@
+// What counted code shows of itself. The sites are put in after the kernel is optimised as a GPU compiler would, so
+// they stand for the work that a GPU does.
+//
+// A stretch of code without branches or barriers is one site: the code counts the warps and lanes that run it, and a
+// table says what each of them does there. Accesses a constant distance apart are another. What those cost is the
+// counter's business, and the code asks it again only when the lanes or the pattern of addresses have changed.
+#pragma once
+
+#include "simt/observer.h"
+
+#include <stdalign.h>
+
+typedef enum SimtSpace { SIMT_GLOBAL, SIMT_SHARED, SIMT_CONSTANT, SIMT_LOCAL } SimtSpace;
+
+typedef enum SimtCountedKind {
+  SIMT_COUNTED_LOAD,
+  SIMT_COUNTED_STORE,
+  SIMT_COUNTED_ATOMIC,
+  SIMT_COUNTED_STRETCH,
+} SimtCountedKind;
+
+typedef struct SimtCountedSite {
+  SimtCountedKind kind;
+  SimtSpace space;
+  uint32_t bytes;                      // of each access
+  uint32_t first_offset, offset_count; // the accesses' distances from the site's address
+  uint32_t file, line, column;         // of a stretch, those of the branch or barrier that ends it
+  uint32_t branches;                   // whether the stretch ends in a conditional branch
+} SimtCountedSite;
+
+typedef enum SimtOperation {
+  // Floating point. The size is that of the operands.
+  SIMT_ADD,
+  SIMT_MULTIPLY,
+  SIMT_MULTIPLY_ADD,
+  SIMT_DIVIDE,
+  SIMT_SPECIAL,
+  SIMT_OTHER_FLOAT,
+  SIMT_INTEGER,
+  SIMT_INDEX,
+  SIMT_INTEGER_DIVISION, // also counted as one of the two above
+  SIMT_EXCHANGE,         // a shuffle, vote or match
+  SIMT_MATRIX_PRODUCT,
+  SIMT_MATRIX_MULTIPLY_ADD, // a lane's share of those products
+  SIMT_LOCAL_LOAD,
+  SIMT_LOCAL_STORE,
+} SimtOperation;
+
+// What each lane does for one source line in a stretch.
+typedef struct SimtWork {
+  uint32_t site, file, line;
+  SimtOperation operation;
+  uint32_t bytes, amount;
+} SimtWork;
+
+typedef struct SimtCounting {
+  const SimtCountedSite *sites;
+  const SimtWork *work;
+  const int64_t *offsets;
+  unsigned site_count, work_count;
+  const char *const *names;
+  unsigned registers; // an estimate, from the values that are live at once
+} SimtCounting;
+
+typedef struct SimtTally {
+  alignas(32) uint64_t requests; // a stretch's warps
+  uint64_t lanes;
+  uint64_t cost; // a stretch's divergent branches
+  uint64_t more; // the counter's own
+} SimtTally;
+
+enum { SIMT_PATTERN_WORDS = 8, SIMT_PATTERN_PERIOD = 32 };
+
+// The last request at a site. Costs must not change when all addresses move by a multiple of the period.
+typedef struct SimtMemo {
+  SimtTally price;
+  uint64_t lanes;                       // 0 makes the code ask
+  uint64_t pattern[SIMT_PATTERN_WORDS]; // equal patterns mean equal addresses, but for such a move
+} SimtMemo;
+
+typedef struct SimtRequest {
+  uint32_t site, warp;
+  uint32_t patterned; // whether the memo's pattern describes these addresses
+  uint64_t lanes;
+  alignas(64) uint64_t addresses[64];
+} SimtRequest;
+
+typedef struct SimtCounter SimtCounter;
+struct SimtCounter {
+  SimtTally *tallies; // for each site
+  SimtMemo *memos;
+  // Sets the price in the site's memo, which the code then adds to the tally, and the lanes for which it stays good.
+  void (*price)(SimtCounter *counter, const SimtRequest *request);
+  // All warps have arrived at a barrier or finished.
+  void (*end_round)(SimtCounter *counter);
+  uint32_t barrier; // the code sets it to 1 + the stretch that ends at the barrier; the counter clears it
+};

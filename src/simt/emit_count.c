@@ -1,0 +1,128 @@
+// Counts at a site (counter.h). A stretch, and a request like the last one, cost a few instructions in line.
+#include "simt/emit.h"
+
+enum { TALLY_WORDS = sizeof(SimtTally) / sizeof(uint64_t) };
+
+static Value counter_of(const Emitter *emitter) {
+  return emit_context_field(emitter, emitter->ir->pointer, offsetof(BlockContext, counter));
+}
+
+static Value counter_table(const Emitter *emitter, size_t field, size_t offset) {
+  const Ir *ir = emitter->ir;
+  Value table = ir_load(ir, ir->pointer, ir_offset_int(ir, counter_of(emitter), (int64_t)field), 8);
+  emit_mark_invariant(ir, table);
+  return ir_offset_int(ir, table, (int64_t)offset);
+}
+
+static void add_to_tally(const Emitter *emitter, uint32_t site, size_t field, Value amount) {
+  const Ir *ir = emitter->ir;
+  Value tally = counter_table(emitter, offsetof(SimtCounter, tallies), site * sizeof(SimtTally) + field);
+  ir_store(ir, ir_op(ir, LLVMAdd, ir_load(ir, LLVMTypeOf(amount), tally, 8), amount), tally, 8);
+}
+
+static Value lane_bits(const Emitter *emitter, Value mask) {
+  return ir_resize(emitter->ir, emit_bits(emitter, mask), emitter->ir->i64);
+}
+
+static void count_stretch(Emitter *emitter, uint32_t site, Value call) {
+  const Ir *ir = emitter->ir;
+  Value lanes = lane_bits(emitter, emitter->mask);
+  Value amounts = LLVMBuildInsertElement(ir->builder, ir_int(LLVMVectorType(ir->i64, 2), 1),
+                                         ir_simple_intrinsic(ir, "llvm.ctpop", VALUES(lanes)), ir_int(ir->i32, 1), "");
+  add_to_tally(emitter, site, offsetof(SimtTally, requests), amounts);
+  if (!LLVMIsNull(LLVMGetOperand(call, 1)))
+    ir_store(ir, ir_int(ir->i32, site + 1), ir_offset_int(ir, counter_of(emitter), offsetof(SimtCounter, barrier)), 4);
+  const Lanes condition = emit_lanes(emitter, LLVMGetOperand(call, 2));
+  if (shape_is_uniform(condition.shape)) return;
+  Value taken = lane_bits(emitter, emit_active(emitter, lanes_vector(emitter, &condition)));
+  Value parts = ir_op(ir, LLVMAnd, ir_compare_int(ir, LLVMIntNE, taken, 0), ir_compare(ir, LLVMIntNE, taken, lanes));
+  add_to_tally(emitter, site, offsetof(SimtTally, cost), ir_resize(ir, parts, ir->i64));
+}
+
+static Value pattern_word(const Ir *ir, Value memo, unsigned index) {
+  return ir_offset_int(ir, memo, (int64_t)(offsetof(SimtMemo, pattern) + index * sizeof(uint64_t)));
+}
+
+static void ask_price(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes) {
+  const Ir *ir = emitter->ir;
+  if (!emitter->request) {
+    emitter->request = ir_local(ir, LLVMArrayType2(ir->i8, sizeof(SimtRequest)));
+    LLVMSetAlignment(emitter->request, alignof(SimtRequest));
+  }
+  const struct {
+    size_t offset;
+    Value value;
+  } fields[] = {
+      {offsetof(SimtRequest, site), ir_int(ir->i32, site)},
+      {offsetof(SimtRequest, warp), emitter->warp_number},
+      {offsetof(SimtRequest, patterned),
+       address->guard ? ir_resize(ir, address->guard, ir->i32) : ir_int(ir->i32, address->shape.groups > 0)},
+      {offsetof(SimtRequest, lanes), lanes},
+      {offsetof(SimtRequest, addresses), LLVMBuildFreeze(ir->builder, lanes_vector(emitter, address), "")},
+  };
+  for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+    ir_store(ir, fields[i].value, ir_offset_int(ir, emitter->request, (int64_t)fields[i].offset), 4);
+  Value counter = counter_of(emitter);
+  Value price = ir_load(ir, ir->pointer, ir_offset_int(ir, counter, offsetof(SimtCounter, price)), 8);
+  ir_call_pointer(ir, price, ir->none, VALUES(counter, emitter->request));
+}
+
+// The pattern is the first base's place in the period, and the other bases' distances from it.
+static void ask_price_if_new(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes, Value memo) {
+  G_STATIC_ASSERT((int)MOST_GROUPS <= (int)SIMT_PATTERN_WORDS);
+  const Ir *ir = emitter->ir;
+  Value known_lanes = ir_load(ir, ir->i64, ir_offset_int(ir, memo, offsetof(SimtMemo, lanes)), 8);
+  Value same = ir_compare(ir, LLVMIntEQ, known_lanes, lanes);
+  if (address->guard) same = ir_op(ir, LLVMAnd, same, address->guard);
+  Value pattern[MOST_GROUPS], first = LLVMBuildFreeze(ir->builder, address->bases[0], "");
+  for (unsigned i = 0; i < address->shape.groups; i++) {
+    pattern[i] = i ? ir_op(ir, LLVMSub, LLVMBuildFreeze(ir->builder, address->bases[i], ""), first)
+                   : ir_op_int(ir, LLVMAnd, first, SIMT_PATTERN_PERIOD - 1);
+    Value known = ir_load(ir, ir->i64, pattern_word(ir, memo, i), 8);
+    same = ir_op(ir, LLVMAnd, same, ir_compare(ir, LLVMIntEQ, known, pattern[i]));
+  }
+  Block priced = ir_new_block(ir, ""), unknown = ir_new_block(ir, "price");
+  emit_likely_branch(emitter, same, priced, unknown);
+  ir_at_end(ir, unknown);
+  for (unsigned i = 0; i < address->shape.groups; i++) ir_store(ir, pattern[i], pattern_word(ir, memo, i), 8);
+  ask_price(emitter, site, address, lanes);
+  LLVMBuildBr(ir->builder, priced);
+  ir_at_end(ir, priced);
+}
+
+static void count_request(Emitter *emitter, uint32_t site, Value call) {
+  const Ir *ir = emitter->ir;
+  const Lanes address = emit_lanes(emitter, LLVMGetOperand(call, 1));
+  Value goes_there = LLVMGetOperand(call, 2), mask = emitter->mask;
+  Block after = NULL;
+  if (goes_there != ir_int(ir->i1, 1)) {
+    mask = emit_active(emitter, emit_vector(emitter, goes_there));
+    after = ir_new_block(ir, "");
+    Block some = ir_new_block(ir, "");
+    LLVMBuildCondBr(ir->builder, emit_any(emitter, mask), some, after);
+    ir_at_end(ir, some);
+  }
+  Value memo = counter_table(emitter, offsetof(SimtCounter, memos), site * sizeof(SimtMemo));
+  if (address.shape.groups)
+    ask_price_if_new(emitter, site, &address, lane_bits(emitter, mask), memo);
+  else
+    ask_price(emitter, site, &address, lane_bits(emitter, mask));
+  add_to_tally(emitter, site, 0, ir_load(ir, LLVMVectorType(ir->i64, TALLY_WORDS), memo, alignof(SimtMemo)));
+  if (!after) return;
+  LLVMBuildBr(ir->builder, after);
+  ir_at_end(ir, after);
+}
+
+void emit_count(Emitter *emitter, Value call) {
+  const uint32_t site = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
+  if (g_array_index(emitter->compilation->code->counted_sites, SimtCountedSite, site).kind == SIMT_COUNTED_STRETCH)
+    count_stretch(emitter, site, call);
+  else
+    count_request(emitter, site, call);
+}
+
+void emit_end_of_round(const Ir *ir, Value context) {
+  Value counter = ir_load(ir, ir->pointer, ir_offset_int(ir, context, offsetof(BlockContext, counter)), 8);
+  Value end_round = ir_load(ir, ir->pointer, ir_offset_int(ir, counter, offsetof(SimtCounter, end_round)), 8);
+  ir_call_pointer(ir, end_round, ir->none, VALUES(counter));
+}
