@@ -177,10 +177,30 @@ static Value find_meeting(Value function) {
   return NULL;
 }
 
+static bool only_kernel_calls(const Compilation *compilation, Value function) {
+  EACH_USE (use, function)
+    if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))) != compilation->kernel) return false;
+  return true;
+}
+
+// Which lanes of a wave are together at some depth of a recursion is lost with the calls.
+static void refuse_nested_wave_operations(const Compilation *compilation, Value function) {
+  g_autoptr(GPtrArray) instructions = ir_instructions(function);
+  EACH_ITEM (instruction, instructions) {
+    const Primitive primitive = dialect_primitive(instruction);
+    if (primitive == PRIMITIVE_ACTIVE_LANES ||
+        (dialect_is_warp_operation(primitive) && primitive != PRIMITIVE_SYNC_WARP))
+      dialect_refuse(&compilation->ir, instruction, "on AMD, a shuffle or vote inside a recursive function");
+  }
+}
+
 // Returns whether the functions need a host.
 static bool provide_for_meetings(Compilation *compilation) {
   bool meets = false;
   EACH_FUNCTION (function, compilation->ir.module) {
+    if (!compilation->options->independent_lanes && !LLVMIsDeclaration(function) &&
+        !only_kernel_calls(compilation, function))
+      refuse_nested_wave_operations(compilation, function);
     Value meeting = find_meeting(function);
     meets |= meeting != NULL;
     if (meeting && (compilation->options->independent_lanes || function != compilation->kernel))

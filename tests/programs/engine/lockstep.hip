@@ -1,6 +1,7 @@
 // AMD's waves run in lockstep: they come together by themselves, and no lane overtakes one that spins.
 // test-also: --gpu rx7900xtx
-// test-case: spin-lock => 1 deadlock.*1 thread is held up by the other lanes.*polling at .*lockstep\.hip:11
+// test-case: spin-lock => 1 deadlock.*1 thread is held up by the other lanes.*polling at .*lockstep\.hip:12
+// test-case: vote in recursion => 3 lockstep\.hip:[0-9]+.*shuffle or vote inside a recursive function
 #include <hip/hip_runtime.h>
 
 #include "parts/reconverging.h"
@@ -47,7 +48,16 @@ __global__ void shift_far(int *out) {
   out[threadIdx.x] = 0x1234567u << (threadIdx.x + out[FLAG]);
 }
 
+__device__ int count_at_depth(int depth) {
+  return depth ? count_at_depth(depth - 1) ^ count_at_depth(depth / 2) : __popcll(__ballot(1));
+}
+
+__global__ void vote_in_recursion(int *out) {
+  out[threadIdx.x] = count_at_depth(threadIdx.x % 3);
+}
+
 int main(int argc, char **) {
+  if (argc > 2) EXPECT(vote_in_recursion, 1, 32, 1, 32);
   if (argc > 1) EXPECT(spin_lock, 1, 32, 1, 32);
   EXPECT(lock_released_in_its_loop, 3, 100, 1, 300);
   EXPECT(waves_in_reverse, 3, 128, 6, 6 - i);
