@@ -13,6 +13,7 @@ enum {
 typedef struct Uses {
   Causes addresses, comparisons;
   Causes guards;  // compared with a position in the grid
+  Causes offsets; // added to such a position
   Causes factors; // multiplied by a variable, or divided by
   Causes shifts;
 } Uses;
@@ -43,8 +44,12 @@ static Uses find_uses(const Kernel *kernel) {
     const Causes causes = flow_facts(kernel, instruction).causes;
     if (is_ordering(instruction)) causes_add(&uses.comparisons, causes);
     for (unsigned side = 0; side < 2 && is_ordering(instruction); side++)
-      if (causes_axes(operand_causes(kernel, instruction, side), CAUSE_BLOCK))
+      if (causes_axes(operand_causes(kernel, instruction, side), CAUSE_BLOCK)) {
         causes_add(&uses.guards, plain_causes(kernel, LLVMGetOperand(instruction, !side)));
+        Value position = LLVMGetOperand(instruction, side);
+        for (unsigned term = 0; term < 2 && ir_opcode(position) == LLVMAdd; term++)
+          causes_add(&uses.offsets, plain_causes(kernel, LLVMGetOperand(position, term)));
+      }
     for (unsigned side = 0; side < 2 && opcode == LLVMMul; side++)
       if (!LLVMIsConstant(LLVMGetOperand(instruction, side)))
         causes_add(&uses.factors, plain_causes(kernel, LLVMGetOperand(instruction, !side)));
@@ -69,6 +74,7 @@ static int64_t guess_integer(const Kernel *kernel, const Uses *uses, unsigned in
   if (is_named(slot, "^pad|pad(ding)?_?[hwdxyz]?$") ||
       (!factor && is_named(slot, "offset|start|begin|first|base|^lo(w(er)?)?$")))
     return 0;
+  if (!factor && !guard && causes_have(uses->offsets, cause)) return 0;
   if (is_named(slot, "^(dilation|stride_?[hw]$|inc[xy]?$)")) return 1;
   if (!guard && is_named(slot, "iter|repeat|steps|epoch|rounds|batch")) return 2;
   if (!guard && is_named(slot, "radius|halo|^k_?(size|[hw])$|(kernel|filter|mask|window|pool)_?(size|len|w|h|dim)"))
