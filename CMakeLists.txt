@@ -26,7 +26,8 @@ include(cmake/Targets.cmake)
 enable_testing()
 
 # A folder with a CMakeLists.txt is a part of the build.
-file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt tests/*/CMakeLists.txt tools/*/CMakeLists.txt bench/CMakeLists.txt)
+file(GLOB parts CONFIGURE_DEPENDS src/*/CMakeLists.txt tests/*/CMakeLists.txt tools/*/CMakeLists.txt bench/CMakeLists.txt
+  web/CMakeLists.txt)
 foreach(part ${parts})
   get_filename_component(folder ${part} DIRECTORY)
   add_subdirectory(${folder})

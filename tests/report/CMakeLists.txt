@@ -1,0 +1,2 @@
+gputwin_unit_tests(gputwin_report)
+gputwin_script_tests()
