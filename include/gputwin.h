@@ -21,6 +21,7 @@
 #include "report/devices.h"
 #include "report/launch_report.h"
 #include "report/measure_report.h"
+#include "report/profile_html.h"
 #include "report/profile_report.h"
 #include "report/report.h"
 #include "report/roofline.h"

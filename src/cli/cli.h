@@ -21,7 +21,8 @@ typedef enum CliFormat {
   CLI_FORMAT_CSV,
   CLI_FORMAT_SVG,
   CLI_FORMAT_SARIF,
-  CLI_FORMAT_TRACE
+  CLI_FORMAT_TRACE,
+  CLI_FORMAT_HTML
 } CliFormat;
 
 typedef struct CliSyntax {

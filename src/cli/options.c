@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 static const char *const FORMAT_NAMES[] = {
-    [CLI_FORMAT_TEXT] = "text", [CLI_FORMAT_JSON] = "json",   [CLI_FORMAT_CSV] = "csv",
-    [CLI_FORMAT_SVG] = "svg",   [CLI_FORMAT_SARIF] = "sarif", [CLI_FORMAT_TRACE] = "trace",
+    [CLI_FORMAT_TEXT] = "text",   [CLI_FORMAT_JSON] = "json",   [CLI_FORMAT_CSV] = "csv",   [CLI_FORMAT_SVG] = "svg",
+    [CLI_FORMAT_SARIF] = "sarif", [CLI_FORMAT_TRACE] = "trace", [CLI_FORMAT_HTML] = "html",
 };
 
 void cli_arguments_clear(CliArguments *arguments) {

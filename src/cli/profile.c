@@ -9,12 +9,14 @@ typedef struct ProfileOptions {
   gboolean annotate, estimate_registers;
   ProfileBaseline *baseline;
   GRegex *filter;
+  char *html_template;
   const Settings *settings;
 } ProfileOptions;
 
 static void profile_options_clear(ProfileOptions *options) {
   char *values[] = {options->kernel, options->baseline_path, options->tolerance, options->launches, options->sampling};
   for (size_t i = 0; i < G_N_ELEMENTS(values); i++) g_free(values[i]);
+  g_free(options->html_template);
   profile_baseline_free(options->baseline);
   if (options->filter) g_regex_unref(options->filter);
 }
@@ -44,6 +46,7 @@ static bool prepare(void *context, const CliArguments *arguments, Settings *sett
   ProfileOptions *options = context;
   options->settings = settings;
   settings->profile = true;
+  if (arguments->format == CLI_FORMAT_HTML && !(options->html_template = profile_html_template(error))) return false;
   if (options->kernel) {
     g_free(settings->profile_kernel);
     settings->profile_kernel = g_strdup(options->kernel);
@@ -63,7 +66,9 @@ static bool write_report(const ProfileOptions *options, const CliArguments *argu
   }
   g_autoptr(json_t) report =
       (arguments->format == CLI_FORMAT_TRACE ? profile_report_trace : profile_report_json)(result);
-  return cli_write_json(arguments, report, error);
+  if (arguments->format != CLI_FORMAT_HTML) return cli_write_json(arguments, report, error);
+  g_autofree char *page = profile_html(options->html_template, report, error);
+  return page && cli_write_text(arguments, page, error);
 }
 
 // A build's log should say why it failed, wherever the report goes.
@@ -103,7 +108,7 @@ int command_profile(int argc, char **argv, GError **error) {
        NULL},
       G_OPTION_ENTRY_NULL,
   };
-  const CliRunner runner = {SUMMARY, entries,  1U << CLI_FORMAT_CSV | 1U << CLI_FORMAT_TRACE,
+  const CliRunner runner = {SUMMARY, entries,  1U << CLI_FORMAT_CSV | 1U << CLI_FORMAT_TRACE | 1U << CLI_FORMAT_HTML,
                             prepare, conclude, &options};
   return cli_run_program(&runner, argc, argv, error);
 }
