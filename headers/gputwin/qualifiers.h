@@ -45,6 +45,7 @@
 #define __launch_bounds__(...) __attribute__((launch_bounds(__VA_ARGS__)))
 #define __grid_constant__ __attribute__((grid_constant))
 #define __maxnreg__(registers)
+#define __cluster_dims__(...) __GPUTWIN_UNAVAILABLE("thread block clusters")
 // nvcc's tests for the lambdas that it restricts. clang's are all ordinary.
 #define __nv_is_extended_device_lambda_closure_type(...) false
 #define __nv_is_extended_device_lambda_with_preserved_return_type(...) false

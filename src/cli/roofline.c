@@ -68,12 +68,19 @@ static bool parse_amount(const char *option, const char *text, const char *suffi
   return error_set(error, ERROR_INPUT, "%s needs a number above 0, not '%s'", option, printable);
 }
 
+// `--params 70` is a forgotten suffix, not a model.
+static bool parse_params(const char *text, double *params, GError **error) {
+  if (!parse_amount("--params", text, "KMBT", 1000, params, error)) return false;
+  return !text || *params >= 1e4 ||
+         error_set(error, ERROR_INPUT, "--params %s is too few for a language model; billions are written as 7B", text);
+}
+
 static bool read_question(const Options *options, LlmQuestion *question, GError **error) {
   if (!options->params == !options->model)
     return error_set(error, ERROR_INPUT, "give %s --params (such as 7B) or --model PATH%s",
                      options->params ? "either" : "the model's", options->params ? ", not both" : "");
   question->has_peak = options->peak != NULL;
-  return parse_amount("--params", options->params, "KMBT", 1000, &question->shape.params, error) &&
+  return parse_params(options->params, &question->shape.params, error) &&
          parse_amount("--bits", options->bits, "", 1, &question->bits, error) &&
          parse_amount("--kv-bits", options->kv_bits, "", 1, &question->kv_bits, error) &&
          parse_amount("--gpus", options->gpus, "", 1, &question->gpus, error) &&

@@ -112,6 +112,11 @@ bool repairs_advance(Repairs *repairs, const char *log);
 // Writes the edited copies into `directory`, and adds the options that make clang read them.
 bool repairs_write(const Repairs *repairs, const char *directory, GPtrArray *options, GError **error);
 
+// refusals.c
+
+// Turns a compile error into a refusal when clang's `log` shows that the source needs an unsupported feature.
+void recognise_refusal(const char *log, GError **error);
+
 // unit.c
 
 // Sets the source's object and dependencies. Sources of one build may be compiled at once, each with its own log.

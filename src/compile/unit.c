@@ -173,12 +173,6 @@ static void store(const Unit *unit, const char *key, gint64 started_ns) {
   cache_put(unit->build->cache, key, bytes);
 }
 
-// Our headers refuse a feature with an error that holds these words.
-static void recognise_refusal(const Unit *unit, GError **error) {
-  bool refused = matches("error: .*gputwin (does not|cannot)", unit->log->str);
-  if (refused && error && g_error_matches(*error, GPUTWIN_ERROR, ERROR_INPUT)) (*error)->code = ERROR_UNSUPPORTED;
-}
-
 bool compile_source(const Build *build, BuildInput *source, GString *log, GError **error) {
   if (process_interruption()) return error_set(error, ERROR_UNSUPPORTED, "interrupted while compiling");
   g_clear_pointer(&source->object, g_bytes_unref);
@@ -196,7 +190,7 @@ bool compile_source(const Build *build, BuildInput *source, GString *log, GError
   g_autofree char *key = build->cache && !build->verbose ? unit_key(&unit) : NULL;
   if (key && load(&unit, key)) return true;
   if (!run_clang(&unit, error)) {
-    recognise_refusal(&unit, error);
+    recognise_refusal(log->str, error);
     return false;
   }
   if (key) store(&unit, key, started_ns);

@@ -51,10 +51,12 @@ static cudaError_t check_shape(const Function *function, const LaunchRequest *re
 static cudaError_t check_resources(const Function *function, const LaunchRequest *request) {
   const DeviceLimits *limits = &runtime_get()->limits;
   const SimtKernelInfo *info = function->info;
+  // No program can expect an error code here, since it would not have been built.
   if (info->static_shared_bytes > limits->shared_bytes_per_block)
-    return api_fail_aloud(cudaErrorInvalidValue, function->name,
-                          "not launched: %zu bytes of static shared memory exceed the device's %zu",
-                          info->static_shared_bytes, limits->shared_bytes_per_block);
+    runtime_stop(RECORD_FAULT, function->name, NULL,
+                 g_strdup_printf("%zu bytes of static shared memory exceed the device's %zu, so the vendor's compiler "
+                                 "rejects this kernel",
+                                 info->static_shared_bytes, limits->shared_bytes_per_block));
   if (request->shared_bytes > function->max_dynamic_shared_bytes)
     return api_fail_aloud(cudaErrorInvalidValue, function->name,
                           "not launched: %zu bytes of dynamic shared memory exceed its limit of %zu, which "

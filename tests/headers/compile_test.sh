@@ -13,6 +13,25 @@ rejects 3 'does not support thread block clusters' a.cu <<'END'
 __global__ void kernel() { cooperative_groups::this_cluster().sync(); }
 END
 has 'a\.cu:2:'
+rejects 3 'does not support thread block clusters' a.cu <<'END'
+__global__ void __cluster_dims__(2, 1, 1) kernel() {}
+void launch() { kernel<<<2, 1>>>(); }
+END
+rejects 3 'a\.cu:1: dynamic parallelism' a.cu <<<'__global__ void kernel() { cudaGetLastError(); }'
+rejects 3 'a\.cu:1: a texture or surface reference' a.cu <<<'texture<float, 1> image;'
+rejects 3 'a\.cpp:2: TMA' a.cpp <<<$'#include <cuda.h>\nint swizzle = CU_TENSOR_MAP_SWIZZLE_128B;'
+rejects 3 'a\.cpp:2: the CUDA driver API' a.cpp <<<$'#include <cuda.h>\nCUmemAllocationProp properties;'
+rejects 2 'did not compile' a.cpp <<<'int status = CU_CHECK(0);'
+
+cat >large.hip <<'END'
+#include <hip/hip_runtime.h>
+__global__ void kernel(int i) {
+  __shared__ volatile int words[16385];
+  words[i] = 1;
+}
+int main() { kernel<<<1, 1>>>(0); }
+END
+expect 2 '65540 bytes of static shared memory' "$gputwin" run large.hip
 
 # hipcc gives a file no device functions until it asks.
 rejects 2 "undeclared identifier 'threadIdx'" a.hip <<<'__global__ void kernel(float *x) { x[threadIdx.x] = sinf(1); }'
@@ -35,6 +54,7 @@ __global__ void child() {}
 __global__ void parent() { child<<<1, 1>>>(); }
 int main() { return parent<<<1, 1>>>(), cudaDeviceSynchronize(); }
 END
+expect 3 'nested\.cu:2: dynamic parallelism' "$gputwin" run nested.cu
 expect 0 '' "$gputwin" cc -rdc=true nested.cu -o nested
 expect 3 'nested\.cu:2: .*dynamic parallelism' ./nested
 

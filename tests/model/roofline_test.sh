@@ -23,7 +23,7 @@ expect 0 '19500 GFLOPS \(the fp32 peak\)' roofline --params 7B --gpu a100 --peak
 has 'Bottleneck +bandwidth, at 582.6 tok/s'
 
 # Refusals name the option.
-for value in 0 -7B 1e30 nan inf 7Q 7BB 0x7B 0.5 ''; do expect 2 '--params' roofline --params "$value"; done
+for value in 0 -7B 1e30 nan inf 7Q 7BB 0x7B 0.5 70 ''; do expect 2 '--params' roofline --params "$value"; done
 for value in 0 -4 65 1e-9 4,5 four; do expect 2 '--bits' roofline --params 7B --bits "$value"; done
 for option in gpus batch context prompt output; do
   for value in 0 -1 1.5 1e12; do expect 2 "--$option" roofline --params 7B "--$option" "$value"; done
