@@ -27,6 +27,16 @@ static Severity severity_of(const CheckResult *result, const Finding *finding) {
   return is_doubtful(result, finding) ? MIN(finding->severity, SEVERITY_WARNING) : finding->severity;
 }
 
+// The runtime cannot see a program test a call's result, but the source shows it: the call is part of an expression, or
+// is a macro's argument, in which case the column is the macro's.
+static bool uses_result(const char *source, unsigned column) {
+  if (!source || !column || column > strlen(source) || strstr(source, "<<<")) return false;
+  g_autofree char *before = g_strndup(source, column - 1);
+  return g_regex_match_simple("([=(!,&|?<]|\\breturn)\\s*$", before, G_REGEX_RAW, 0) ||
+         g_regex_match_simple("^[A-Za-z_]\\w*\\s*\\(\\W*(cuda|hip)[A-Z]\\w*\\s*\\(", source + column - 1, G_REGEX_RAW,
+                              0);
+}
+
 static void add_entry(CheckResult *result, const Finding *finding, const Suppressions *suppressions) {
   CheckEntry entry = {.finding = *finding};
   entry.finding.message = shorten(result, finding->message);
@@ -38,6 +48,7 @@ static void add_entry(CheckResult *result, const Finding *finding, const Suppres
     entry.finding.advice = "Give the launch that the kernel is meant for, with --launch or a // launch: comment.";
   }
   entry.source = place_party(result, &entry.finding.party);
+  if (finding->kind == FINDING_API_ERROR && uses_result(entry.source, finding->party.column)) return;
   entry.other_source = place_party(result, &entry.finding.other);
   g_autofree char *origin = suppressions_find_comment(result->sources, &entry.finding);
   entry.by_comment = origin;

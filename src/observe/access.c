@@ -94,7 +94,7 @@ static void check_contents(const Access *access, Region *region, unsigned lane, 
   const size_t missing = reads ? region_count_uninitialised(region, offset, bytes) : 0;
   if (site->kind != SIMT_LOAD) region_initialise(region, offset, bytes);
   // A copied object may have padding, and short copies are what is left of that.
-  if (!missing || (site->flags & SIMT_COPIES && (missing < bytes || bytes < 4))) return;
+  if (!missing || (site->flags & SIMT_COPIES && (missing < bytes || (bytes < 16 && bytes != 8)))) return;
   const Party party = access_party(access, lane);
   Finding *finding = reports_count(access->checker, FINDING_UNINITIALIZED, SEVERITY_ERROR, &party, NULL);
   if (!finding) return;

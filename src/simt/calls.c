@@ -104,6 +104,7 @@ bool inline_calls(Compilation *compilation, GError **error) {
   EACH_FUNCTION (function, ir->module)
     if (!LLVMIsDeclaration(function) && function != compilation->kernel) LLVMSetLinkage(function, LLVMInternalLinkage);
   if (!ir_run_passes(ir, "globaldce", NULL, error)) return false;
+  instrument_mark_source_loads(compilation);
   instrument_constant_overruns(compilation);
   if (!ir_run_passes(ir, "function(lower-expect,sroa<preserve-cfg>)", NULL, error)) return false;
   g_autoptr(GHashTable) callees = g_hash_table_new_full(NULL, NULL, NULL, g_free);

@@ -50,6 +50,8 @@ static inline bool must_keep_control_flow(const Compilation *compilation) {
 void find_polling_reads(Value function, GHashTable *reads);
 // For observed code, before each SROA, which would silently drop an access at a constant index outside its array.
 void instrument_constant_overruns(Compilation *compilation);
+// Before any pass splits a copy into loads, which may then read padding.
+void instrument_mark_source_loads(Compilation *compilation);
 
 // Parts of normalise(). Each returns the dialect's value for the call before which the builder stands, a call without
 // a result if that has none, or NULL if it does not know the call.

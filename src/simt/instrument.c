@@ -52,6 +52,31 @@ static uint32_t ordering_flags(const Ir *ir, Value access) {
   return flags | SIMT_ATOMIC | (has_block_scope(ir, access) ? SIMT_BLOCK_SCOPE : 0);
 }
 
+static unsigned source_load_mark(const Ir *ir) {
+  static const char NAME[] = "gputwin.source_load";
+  return LLVMGetMDKindIDInContext(ir->context, NAME, sizeof NAME - 1);
+}
+
+void instrument_mark_source_loads(Compilation *compilation) {
+  const Ir *ir = &compilation->ir;
+  if (!compilation->options->observed) return;
+  Value empty = LLVMMetadataAsValue(ir->context, LLVMMDNodeInContext2(ir->context, NULL, 0));
+  EACH_FUNCTION (function, ir->module) {
+    g_autoptr(GPtrArray) instructions = ir_instructions(function);
+    EACH_ITEM (instruction, instructions)
+      if (LLVMIsALoadInst(instruction)) LLVMSetMetadata(instruction, source_load_mark(ir), empty);
+  }
+}
+
+// The copy of an object into registers is split into loads. Those of its padding are integers that are only passed on.
+static bool may_load_padding(const Ir *ir, Value load) {
+  if (!LLVMIsALoadInst(load) || ir_kind(load) != LLVMIntegerTypeKind || LLVMGetMetadata(load, source_load_mark(ir)))
+    return false;
+  EACH_USE (use, load)
+    if (!LLVMIsAStoreInst(LLVMGetUser(use)) && !LLVMIsAPHINode(LLVMGetUser(use))) return false;
+  return true;
+}
+
 // Returns how many of the two it filled.
 static unsigned find_touches(const Ir *ir, Value instruction, Touch touches[2]) {
   if (ir_accessed_pointer(instruction)) {
@@ -61,11 +86,12 @@ static unsigned find_touches(const Ir *ir, Value instruction, Touch touches[2]) 
     const SimtSiteKind kind = LLVMIsALoadInst(instruction)    ? SIMT_LOAD
                               : LLVMIsAStoreInst(instruction) ? SIMT_STORE
                                                               : SIMT_UPDATE;
-    touches[0] = (Touch){instruction,
-                         ir_accessed_pointer(instruction),
-                         NULL,
-                         {kind, ordering_flags(ir, instruction) | (whole ? SIMT_COPIES : 0),
-                          (uint32_t)LLVMStoreSizeOfType(ir->layout, type), .alignment = LLVMGetAlignment(instruction)}};
+    touches[0] =
+        (Touch){instruction,
+                ir_accessed_pointer(instruction),
+                NULL,
+                {kind, ordering_flags(ir, instruction) | (whole || may_load_padding(ir, instruction) ? SIMT_COPIES : 0),
+                 (uint32_t)LLVMStoreSizeOfType(ir->layout, type), .alignment = LLVMGetAlignment(instruction)}};
     return 1;
   }
   if (!LLVMIsAMemIntrinsic(instruction)) return 0;

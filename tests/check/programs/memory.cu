@@ -80,24 +80,35 @@ __global__ void read_unwritten(const int *device, const int *copied, const int *
   out[blockIdx.x] = sum;
 }
 
-struct Padded {
-  char tag;
-  double value;
+template <typename Tag, typename Value> struct Padded {
+  Tag tag;
+  Value value;
 };
 
-__global__ void copy_with_padding(Padded *items) {
+template <typename Tag, typename Value> __device__ void copy_padded(void *memory) {
+  auto *items = static_cast<Padded<Tag, Value> *>(memory);
   items[0].tag = 1;
   items[0].value = 2;
   items[1] = items[0];
+  Padded<Tag, Value> own = items[0];
+  own.tag += own.value;
+  items[1] = own;
+}
+
+__global__ void copy_with_padding(char *memory) {
+  copy_padded<char, double>(memory);
+  copy_padded<int, double>(memory + 32);
+  copy_padded<char, int>(memory + 64);
+  copy_padded<double, short>(memory + 96);
 }
 
 static void initialisation() {
   int *device, *copied, *managed, *pinned, *pitched, registered[4] = {};
   size_t pitch;
-  Padded *items;
+  char *items;
   REQUIRE(!GPU(Malloc)(&device, 32) && !GPU(Malloc)(&copied, 32) && !GPU(MallocManaged)(&managed, 32));
   REQUIRE(!GPU(MallocHost)((void **)&pinned, 32) && !GPU(MallocPitch)((void **)&pitched, &pitch, 16, 2));
-  REQUIRE(!GPU(HostRegister)(registered, sizeof registered, 0) && !GPU(Malloc)(&items, 2 * sizeof *items));
+  REQUIRE(!GPU(HostRegister)(registered, sizeof registered, 0) && !GPU(Malloc)(&items, 128));
   for (int i = 0; i < 4; i++) managed[i] = pinned[i] = 0;
   REQUIRE(!GPU(Memcpy)(device, pinned, 16, GPU(MemcpyDefault)) && !GPU(Memcpy)(copied, device, 32, GPU(MemcpyDefault)));
   REQUIRE(!GPU(Memset2D)(pitched, pitch, 0, 16, 2));
@@ -135,6 +146,11 @@ static void errors() {
   trap<<<1, 4096>>>(0);
   REQUIRE(GPU(GetLastError)());
   puts(GPU(GetErrorString)(GPU(Free)(&data)));
+  if (GPU(SetDevice)(9)) puts("there is no such device");
+  const bool failed = GPU(SetDevice)(9);
+#ifndef __HIP_PLATFORM_AMD__
+  REQUIRE(cudaSetDevice(9) && failed);
+#endif
 }
 
 static void host_touches() {
