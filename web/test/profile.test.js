@@ -103,6 +103,9 @@ await check("bars, source and roofline show the report's figures", matmul, async
   await page.getByRole("button", { name: "Flat bars" }).press("Enter");
   await counts(page.locator(".bars tbody th"), 19);
   await counts(page.locator(".bars tr", { hasText: /multiply-adds65,536$/ }), 4);
+  await page.getByLabel("Sum each loop's iterations").check();
+  await counts(page.locator(".bars tbody th"), 7);
+  await reads(page.locator(".bars"), /sync #1–4 barriers 64 multiply-add #1–4 multiply-adds 262,144/);
   const hottest = page.locator('.source tr:has([style="--heat: 1"])');
   await reads(hottest, /dot \+= a_tile.* 524,288/);
   // 524,288 FLOPs over three matrices of 16 KiB, at 3,350 GB/s.
@@ -179,7 +182,10 @@ await check(
   edited(matmul, sample),
   async (page) => {
     await reads(tile(page, "FLOPs"), /sampled ≈ 524,288/);
-    await reads(page.locator(".launch > .note"), /4 of 16 blocks ran: counts are scaled, within 2% /);
+    await reads(
+      page.locator(".launch > .note"),
+      /4 of 16 blocks ran: counts are scaled, with an estimated error of 2%/,
+    );
     await counts(page.locator(".card .badge.counted"), 0);
     await counts(page.locator(".scene text", { hasText: "multiply-add #3–256" }), 1);
     await counts(page.locator(".word"), 256);
@@ -192,10 +198,12 @@ function strip(report, launch) {
   report.sources[0].lines = null;
   for (const line of launch.lines) line.text = null;
   launch.accesses = [];
-  launch.counts.tensor_fma = launch.counts.tensor_fma_8bit = 1e9;
+  launch.counts.flops = 137438953472;
+  launch.counts.tensor_fma = launch.counts.tensor_fma_8bit = 1e12;
 }
 
-await check("what the report lacks is said", edited(matmul, strip), async (page) => {
+await check("huge counts, and what the report lacks", edited(matmul, strip), async (page) => {
+  assert.equal(await tile(page, "FLOPs").getByText("2.14T").getAttribute("title"), "2,137,438,953,472");
   await reads(card(page, "Source"), /no source/);
   await reads(card(page, "Memory access"), /no access/);
   await reads(card(page, "Roofline"), /precision that has no roof here/);

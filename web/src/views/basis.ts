@@ -1,5 +1,5 @@
 // Every figure says what it rests on, in a word as well as by its look.
-import { html } from "./dom";
+import { brief, html } from "./dom";
 import type { Launch } from "./report";
 
 const MEANINGS = {
@@ -30,13 +30,13 @@ export function basisKey(root: Element): HTMLElement {
   );
 }
 
-export function figureTile(label: string, value: string, basis: Basis, detail: string): HTMLElement {
+export function figureTile(label: string, value: string | number, basis: Basis, detail: string): HTMLElement {
   const exact = basis === "counted" || basis === "measured" || basis === "specified";
   return html(
     "div",
     { class: `tile ${basis}` },
     html("dt", {}, label, badge(basis)),
-    html("dd", { class: "value" }, exact ? value : `≈ ${value}`),
+    html("dd", { class: "value" }, !exact && "≈ ", typeof value === "number" ? brief(value, 1e9) : value),
     html("dd", { class: "note" }, detail),
   );
 }

@@ -1,4 +1,5 @@
 // Builds nodes. A string child is always a text node, which is what keeps users' text from becoming markup.
+import { short, whole } from "./format";
 
 export type Child = Node | string | null | undefined | false;
 type Attributes = Record<string, string | number | undefined>;
@@ -60,6 +61,11 @@ export function table(name: string, headings: string[], rows: Child[]): HTMLTabl
     headings.map((heading) => html("th", { scope: "col" }, heading)),
   );
   return html("table", { class: name }, html("thead", {}, head), html("tbody", {}, rows));
+}
+
+/** A count. From `limit` up it is rounded, as in 137G, and hovering gives all its digits. */
+export function brief(count: number, limit: number): Child {
+  return count < limit ? whole(count) : html("abbr", { title: whole(count) }, short(count));
 }
 
 export function note(...children: Child[]): HTMLElement {

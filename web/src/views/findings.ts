@@ -24,6 +24,7 @@ export function adviceView(advice: Advice[], follow: (advice: Advice) => void): 
 }
 
 export function baselineView({ file, regressed, added, removed, changes }: Baseline): HTMLElement {
+  const changed = changes.length + added.length + removed.length > 0;
   const rows = changes.map(({ kernel, count, before, after, regression }) => {
     const change = before === 0 ? "new" : `${after > before ? "+" : ""}${rough((100 * (after - before)) / before)}%`;
     const cells = [kernel, count, whole(before), whole(after), regression ? `${change}, a regression` : change];
@@ -36,7 +37,7 @@ export function baselineView({ file, regressed, added, removed, changes }: Basel
   return html(
     "div",
     {},
-    html("p", { class: "verdict" }, `${regressed ? "Regressed" : "No regression"} against ${file}.`),
+    html("p", { class: "verdict" }, `${regressed ? "Regressed" : changed ? "Changed" : "No change"} since ${file}.`),
     rows.length > 0 && scroller("Changes", table("changes", ["Kernel", "Count", "Before", "After", "Change"], rows)),
     added.length > 0 && note(`New kernels: ${added.join(", ")}`),
     removed.length > 0 && note(`Kernels that no longer run: ${removed.join(", ")}`),

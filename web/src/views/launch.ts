@@ -16,7 +16,7 @@ export function section(title: string, aside: Child, ...contents: Child[]): HTML
 
 function description(launch: Launch): HTMLElement {
   const { grid, block, launch_count, sampling_error } = launch;
-  const error = sampling_error === null ? "" : `, within ${rough(100 * sampling_error)}% at 95% confidence`;
+  const error = sampling_error === null ? "" : `, with an estimated error of ${rough(100 * sampling_error)}%`;
   return note(
     `Grid ${grid.join(" × ")}, block ${block.join(" × ")}, ${bytes(launch.shared_bytes)} of shared memory a block.`,
     launch_count > 1 && ` Figures are sums over ${whole(launch_count)} launches; the grid is the first one's.`,

@@ -17,7 +17,7 @@ export interface Angles {
 type Point = [x: number, y: number, z: number];
 
 const HEIGHT = 3.6; // of the tallest possible block; a row is 1 deep
-const LONGEST = 32; // more steps than this get thinner layers
+const LONGEST = 22; // more steps than this get thinner layers
 const GAP = 0.17; // around a block, as a share of its cell
 const LINE_PX = 12;
 const LETTER_PX = 6.2;

@@ -1,6 +1,6 @@
 // Source with a heat column and each line's counts. Long stretches that the launch never ran are folded.
-import { button, html, note, scroller, table } from "./dom";
-import { percent, plural, whole } from "./format";
+import { brief, button, html, note, scroller, table } from "./dom";
+import { percent, plural } from "./format";
 import type { Access, Launch, Line, Source } from "./report";
 import { total } from "./summary";
 
@@ -55,7 +55,7 @@ function row(listing: Listing, number: number): HTMLElement {
   const text = listing.text?.[number - 1] ?? line?.text;
   const counts = listing.columns.map(({ keys, fault }) => {
     const value = total(line?.counts ?? {}, ...keys);
-    return html("td", { class: fault ? "fault" : undefined }, value > 0 && whole(value));
+    return html("td", { class: fault ? "fault" : undefined }, value > 0 && brief(value, 1e7));
   });
   const code =
     typeof text === "string" ? html("code", {}, text) : html("em", {}, number ? "no source" : "line unknown");

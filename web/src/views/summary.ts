@@ -28,12 +28,12 @@ export function summaryView(launch: Launch): HTMLElement {
   return html(
     "dl",
     { class: "tiles" },
-    figureTile("Threads", whole(launch.threads), "counted", size),
-    figureTile("FLOPs", whole(count("flops") + 2 * tensor), basis, work),
+    figureTile("Threads", launch.threads, "counted", size),
+    figureTile("FLOPs", count("flops") + 2 * tensor, basis, work),
     sectors > 0 && figureTile("Coalescing", percent(ideal / sectors), basis, coalescing),
-    figureTile("Bank conflicts", whole(count("shared_bank_conflicts")), basis, `in ${passes}`),
+    figureTile("Bank conflicts", count("shared_bank_conflicts"), basis, `in ${passes}`),
     launch.lane_use !== null && figureTile("Lane use", percent(launch.lane_use), basis, branches),
-    figureTile("Barriers", whole(count("barriers")), basis, "over all blocks"),
+    figureTile("Barriers", count("barriers"), basis, "over all blocks"),
     figureTile("DRAM traffic", traffic("dram"), "modelled", `${traffic("l2")} at L2`),
     launch.occupancy && occupancyTile(launch.occupancy),
   );
