@@ -5,8 +5,9 @@
 
 #include <stdlib.h>
 
-// Newer architectures make libraries emit instructions, such as bulk copies, that the engine does not have.
-enum { NEWEST_ARCHITECTURE = 80 };
+long real_architecture(const Build *build) {
+  return strtol(build->device->architecture + sizeof "sm_" - 1, NULL, 10);
+}
 
 // What GCC and nvcc accept, at most with a warning, and clang does not.
 static const char *const LENIENT_CXX[] = {
@@ -30,7 +31,7 @@ static const char *const LENIENT_C[] = {
 };
 
 static void add_cuda_flags(GPtrArray *command, const Build *build) {
-  long architecture = MIN(strtol(build->device->architecture + sizeof "sm_" - 1, NULL, 10), NEWEST_ARCHITECTURE);
+  long architecture = MIN(real_architecture(build), NEWEST_ARCHITECTURE);
   words_add_format(command, "--cuda-gpu-arch=sm_%ld", architecture);
   // Without the SDK's version, the launch ABI would depend on whether a toolkit is installed.
   words_add(command, "-nocudainc", "-nocudalib", "-Xclang", "-target-sdk-version=" CUDA_MAJOR "." CUDA_MINOR,

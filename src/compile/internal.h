@@ -43,6 +43,10 @@ VendorLibrary vendor_library(const char *input);
 
 // flags.c
 
+// Newer architectures make libraries emit instructions, such as bulk copies, that the engine does not have.
+enum { NEWEST_ARCHITECTURE = 80 };
+long real_architecture(const Build *build); // of an NVIDIA device: 90 for sm_90
+
 typedef enum Pass { PASS_HOST, PASS_DEVICE } Pass;
 
 // clang and every option that affects the pass's result, without the input, the output or the kind of output.
@@ -116,6 +120,10 @@ bool repairs_write(const Repairs *repairs, const char *directory, GPtrArray *opt
 
 // Turns a compile error into a refusal when clang's `log` shows that the source needs an unsupported feature.
 void recognise_refusal(const char *log, GError **error);
+
+// architecture_tests.c
+
+void warn_of_newer_architectures(const Build *build, const BuildInput *source, GString *log);
 
 // unit.c
 

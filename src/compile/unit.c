@@ -4,6 +4,8 @@
 // from a pipe, which we fill when the device pass ends.
 #include "compile/internal.h"
 
+#include "base/paths.h"
+
 #include <fcntl.h>
 #include <glib-unix.h>
 #include <signal.h>
@@ -105,6 +107,18 @@ static bool run_with_repairs(Unit *unit, GError **error) {
   return false;
 }
 
+// AMD's compiler rejects a kernel with too much LDS, in the back end that we do not run.
+static bool check_shared_memory(const Unit *unit, const char *bitcode, GError **error) {
+  DeviceLimits limits;
+  if (unit->source->language != LANGUAGE_HIP) return true;
+  g_autofree char *program = paths_find(PATH_LIBRARIES "/gputwin-limits", error);
+  if (!program || !device_limits(unit->build->device, &limits, error)) return false;
+  g_autoptr(GPtrArray) command = words_new();
+  words_add(command, program, bitcode);
+  words_add_format(command, "%zu", limits.shared_bytes_per_block);
+  return tool_run(command, unit->build->verbose, unit->log, unit->failure, error);
+}
+
 static bool run_clang(Unit *unit, GError **error) {
   g_autoptr(Scratch) scratch = scratch_new(error);
   if (!scratch) return false;
@@ -116,6 +130,7 @@ static bool run_clang(Unit *unit, GError **error) {
   if (!compiled) return false;
   g_autofree char *object = g_build_filename(scratch, OUTPUTS[PASS_HOST], NULL);
   g_autofree char *bitcode = g_build_filename(scratch, OUTPUTS[PASS_DEVICE], NULL);
+  if (!check_shared_memory(unit, bitcode, error)) return false;
   bool relocatable = unit->build->relocatable && unit->commands[PASS_DEVICE];
   if (relocatable && !finish_relocatable(unit->build, object, bitcode, unit->log, error)) return false;
   unit->source->dependencies = words_new();
@@ -123,6 +138,7 @@ static bool run_clang(Unit *unit, GError **error) {
     g_autoptr(GBytes) rule = read_result(unit, RULES[pass], NULL);
     if (rule) dependencies_parse(unit->source->dependencies, g_bytes_get_data(rule, NULL));
   }
+  warn_of_newer_architectures(unit->build, unit->source, unit->log);
   unit->source->object = file_read(object, error);
   return unit->source->object != NULL;
 }
@@ -132,6 +148,7 @@ static char *unit_key(const Unit *unit) {
   g_autofree char *directory = g_get_current_dir();
   key_add_text(key, directory);
   g_checksum_update(key, (const guchar *)&unit->build->lanes, sizeof unit->build->lanes);
+  key_add_text(key, unit->build->device->id); // its limits decide some errors and warnings
   g_autoptr(GPtrArray) source = words_new();
   add_source(source, unit->source);
   key_add_words(key, source);

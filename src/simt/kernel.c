@@ -24,7 +24,7 @@ static void reach(Walk *walk, Value value) {
     g_ptr_array_add(walk->kernel->reached, value);
 }
 
-static bool is_kernel(Value function) {
+bool symbol_is_kernel(Value function) {
   const unsigned convention = LLVMGetFunctionCallConv(function);
   return convention == LLVMPTXKernelCallConv || convention == LLVMAMDGPUKERNELCallConv;
 }
@@ -45,7 +45,7 @@ static void reach_pointed_functions(Walk *walk) {
     const SimtModule *module = walk->program->modules->pdata[i];
     EACH_FUNCTION (function, module->parsed) {
       Value definition = program_resolve(walk->program, function);
-      if (LLVMIsDeclaration(definition) || is_kernel(definition) || !escapes(function) ||
+      if (LLVMIsDeclaration(definition) || symbol_is_kernel(definition) || !escapes(function) ||
           g_ptr_array_find(walk->kernel->pointed, definition, NULL))
         continue;
       g_ptr_array_add(walk->kernel->pointed, definition);

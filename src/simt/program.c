@@ -205,3 +205,15 @@ SimtKernel *simt_module_kernel(SimtModule *module, const char *name, GError **er
   g_hash_table_insert(module->kernels, (char *)kernel->info.name, kernel);
   return kernel;
 }
+
+GPtrArray *simt_module_kernels(SimtModule *module, GError **error) {
+  g_mutex_lock(&module->program->lock);
+  const bool read = read_new_modules(module->program, error);
+  g_mutex_unlock(&module->program->lock);
+  if (!read) return NULL;
+  GPtrArray *kernels = g_ptr_array_new();
+  EACH_FUNCTION (function, module->parsed)
+    if (symbol_is_kernel(function) && !LLVMIsDeclaration(function))
+      g_ptr_array_add(kernels, simt_module_kernel(module, ir_name(function), NULL));
+  return kernels;
+}

@@ -60,6 +60,7 @@ bool variables_place(SimtModule *module, GError **error);
 bool variables_initialise(SimtModule *module, GError **error);
 
 // kernel.c
+bool symbol_is_kernel(Value function);
 SimtKernel *kernel_new(SimtModule *module, Value function);
 void kernel_free(SimtKernel *kernel);
 // Fills the empty module of `ir` with what the kernel reaches, under full names.

@@ -173,7 +173,8 @@ static bool split(const Splitter *splitter, Value instruction) {
   }
   for (int i = 0; i < operand_count; i++) g_ptr_array_unref(operands[i]);
   if (parts->len < leaves->len) {
-    dialect_refuse(ir, instruction, "an operation on a vector or struct %s", ir_callee_name(instruction));
+    const char *callee = ir_callee_name(instruction);
+    dialect_refuse(ir, instruction, "%s%s", *callee ? "the function " : "this operation on a vector or struct", callee);
     g_ptr_array_unref(parts);
     return false;
   }

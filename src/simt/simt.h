@@ -67,6 +67,9 @@ bool simt_module_variable(SimtModule *module, const char *name, SimtVariable *va
 // `name` is the mangled name. The kernel belongs to the program.
 SimtKernel *simt_module_kernel(SimtModule *module, const char *name, GError **error);
 
+// All that the module defines. The caller frees the array.
+GPtrArray *simt_module_kernels(SimtModule *module, GError **error);
+
 typedef struct SimtParameter {
   size_t offset, bytes;
 } SimtParameter;

@@ -31,7 +31,15 @@ __global__ void kernel(int i) {
 }
 int main() { kernel<<<1, 1>>>(0); }
 END
-expect 2 '65540 bytes of static shared memory' "$gputwin" run large.hip
+expect 2 '65540 bytes of static shared memory' "$gputwin" cc -c large.hip
+cat >hopper.cu <<'END'
+__global__ void kernel() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __trap();
+#endif
+}
+END
+expect 0 'hopper\.cu:2: warning: __CUDA_ARCH__ is at most 800' "$gputwin" cc -c hopper.cu
 
 # hipcc gives a file no device functions until it asks.
 rejects 2 "undeclared identifier 'threadIdx'" a.hip <<<'__global__ void kernel(float *x) { x[threadIdx.x] = sinf(1); }'

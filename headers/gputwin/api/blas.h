@@ -106,6 +106,7 @@ __BLAS_API(GetMatrixAsync)(int rows, int columns, int elementBytes, const void *
   __BLAS_API(X##copy)(__BLAS(Handle_t) handle, int n, const T *x, int incx, T *y, int incy);                           \
   __BLAS_API(X##swap)(__BLAS(Handle_t) handle, int n, T *x, int incx, T *y, int incy);                                 \
   __BLAS_API(X##scal)(__BLAS(Handle_t) handle, int n, const T *alpha, T *x, int incx);                                 \
+  __BLAS_API(X##rotg)(__BLAS(Handle_t) handle, T *a, T *b, R *c, T *s);                                                \
   __BLAS_API(Norm##nrm2)(__BLAS(Handle_t) handle, int n, const T *x, int incx, R *result);                             \
   __BLAS_API(Norm##asum)(__BLAS(Handle_t) handle, int n, const T *x, int incx, R *result);                             \
   __BLAS_API(I##letter##amax)(__BLAS(Handle_t) handle, int n, const T *x, int incx, int *result);                      \
@@ -113,11 +114,15 @@ __BLAS_API(GetMatrixAsync)(int rows, int columns, int elementBytes, const void *
 #define __BLAS_REAL_ROUTINES(X, T)                                                                                     \
   __BLAS_API(X##dot)(__BLAS(Handle_t) handle, int n, const T *x, int incx, const T *y, int incy, T *result);           \
   __BLAS_API(X##rot)(__BLAS(Handle_t) handle, int n, T *x, int incx, T *y, int incy, const T *c, const T *s);          \
+  __BLAS_API(X##rotm)(__BLAS(Handle_t) handle, int n, T *x, int incx, T *y, int incy, const T *param);                 \
+  __BLAS_API(X##rotmg)(__BLAS(Handle_t) handle, T *d1, T *d2, T *x1, const T *y1, T *param);                           \
   __BLAS_API(X##ger)(__BLAS(Handle_t) handle, int m, int n, const T *alpha, const T *x, int incx, const T *y,          \
       int incy, T *a, int lda);
 #define __BLAS_COMPLEX_ROUTINES(X, real, T, R)                                                                         \
   __BLAS_API(X##dotu)(__BLAS(Handle_t) handle, int n, const T *x, int incx, const T *y, int incy, T *result);          \
   __BLAS_API(X##dotc)(__BLAS(Handle_t) handle, int n, const T *x, int incx, const T *y, int incy, T *result);          \
+  __BLAS_API(X##rot)(__BLAS(Handle_t) handle, int n, T *x, int incx, T *y, int incy, const R *c, const T *s);          \
+  __BLAS_API(X##real##rot)(__BLAS(Handle_t) handle, int n, T *x, int incx, T *y, int incy, const R *c, const R *s);    \
   __BLAS_API(X##real##scal)(__BLAS(Handle_t) handle, int n, const R *alpha, T *x, int incx);
 
 __BLAS_GEMM(H, __BLAS_HALF)
@@ -184,14 +189,14 @@ inline __BLAS_API(GemmStridedBatchedEx)(__BLAS(Handle_t) handle, __BLAS(Operatio
 #define __LACKS_REAL(name) __LACKS(S##name) __LACKS(D##name)
 #define __LACKS_COMPLEX(name) __LACKS(C##name) __LACKS(Z##name)
 #define __LACKS_ALL(name) __LACKS_REAL(name) __LACKS_COMPLEX(name)
-__LACKS_ALL(rotg) __LACKS_ALL(gbmv) __LACKS_ALL(trmv) __LACKS_ALL(tbmv) __LACKS_ALL(tpmv) __LACKS_ALL(trsv)
+__LACKS_ALL(gbmv) __LACKS_ALL(trmv) __LACKS_ALL(tbmv) __LACKS_ALL(tpmv) __LACKS_ALL(trsv)
 __LACKS_ALL(tbsv) __LACKS_ALL(tpsv) __LACKS_ALL(symv) __LACKS_ALL(syr) __LACKS_ALL(syr2) __LACKS_ALL(symm)
 __LACKS_ALL(syrk) __LACKS_ALL(syr2k) __LACKS_ALL(syrkx) __LACKS_ALL(trmm) __LACKS_ALL(trsm) __LACKS_ALL(trsmBatched)
 __LACKS_ALL(dgmm) __LACKS_ALL(gemvBatched) __LACKS_ALL(gemvStridedBatched) __LACKS_ALL(getrfBatched)
 __LACKS_ALL(getriBatched) __LACKS_ALL(getrsBatched) __LACKS_ALL(geqrfBatched) __LACKS_ALL(gelsBatched)
 __LACKS_ALL(matinvBatched)
-__LACKS_REAL(rotm) __LACKS_REAL(rotmg) __LACKS_REAL(sbmv) __LACKS_REAL(spmv) __LACKS_REAL(spr) __LACKS_REAL(spr2)
-__LACKS_COMPLEX(rot) __LACKS_COMPLEX(geru) __LACKS_COMPLEX(gerc) __LACKS_COMPLEX(hemv) __LACKS_COMPLEX(hbmv)
+__LACKS_REAL(sbmv) __LACKS_REAL(spmv) __LACKS_REAL(spr) __LACKS_REAL(spr2)
+__LACKS_COMPLEX(geru) __LACKS_COMPLEX(gerc) __LACKS_COMPLEX(hemv) __LACKS_COMPLEX(hbmv)
 __LACKS_COMPLEX(hpmv) __LACKS_COMPLEX(her) __LACKS_COMPLEX(her2) __LACKS_COMPLEX(hpr) __LACKS_COMPLEX(hpr2)
 __LACKS_COMPLEX(hemm) __LACKS_COMPLEX(herk) __LACKS_COMPLEX(her2k) __LACKS_COMPLEX(gemm3m)
 __LACKS(DotcEx) __LACKS(RotEx) __LACKS(GemmGroupedBatchedEx)

@@ -162,11 +162,32 @@ static void errors() {
   CHECK_EQ(multiply(handle, large, 16), CUBLAS_STATUS_EXECUTION_FAILED);
 }
 
+static void rotations() {
+  double a = 3, b = 4, cosine, sine;
+  CHECK_OK(cublasDrotg(handle, &a, &b, &cosine, &sine));
+  CHECK_NEAR(a, 5, 1e-14);
+  CHECK_NEAR(cosine, 0.6, 1e-14);
+  CHECK_NEAR(sine, 0.8, 1e-14);
+
+  // The modified rotation that rotmg builds clears the second component.
+  float *x = list({3}), *y = list({4}), d1 = 1, d2 = 1, x1 = 3, y1 = 4, parameters[5];
+  CHECK_OK(cublasSrotmg(handle, &d1, &d2, &x1, &y1, parameters));
+  CHECK_OK(cublasSrotm(handle, 1, x, 1, y, 1, parameters));
+  CHECK_NEAR(x[0] * sqrt(d1), 5, 1e-5);
+  CHECK_NEAR(y[0], 0, 1e-6);
+
+  float *u = list({1, 2, 3, 4}), *v = list({5, 6, 7, 8}), zero = 0;
+  const cuComplex i = {0, 1};
+  CHECK_OK(cublasCrot(handle, 2, (cuComplex *)u, 1, (cuComplex *)v, -1, &zero, &i));
+  CHECK(holds(u, {-8, 7, -6, 5}) && holds(v, {-4, 3, -2, 1}));
+}
+
 int main(int argc, char **) {
   CHECK_OK(cublasCreate(&handle));
   if (argc > 1) cublasStrsm(handle, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, 0, 0);
   products();
   vectors();
+  rotations();
   in_a_graph();
   errors();
   CHECK_OK(cublasDestroy(handle));
