@@ -40,6 +40,9 @@ bool cut_regions(Compilation *compilation, GError **error);
 
 #define INSTCOMBINE "instcombine<no-verify-fixpoint>"
 
+// False for a function that is part of a recursion, or that one calls.
+bool only_kernel_calls(const Compilation *compilation, Value function);
+
 bool has_polls(const Compilation *compilation);
 // Where lanes poll in lockstep even the shape of a loop matters: moving a lock's release out of its retry loop is right
 // for one thread and deadlocks a wave.
@@ -47,7 +50,7 @@ static inline bool must_keep_control_flow(const Compilation *compilation) {
   return !compilation->options->independent_lanes && has_polls(compilation);
 }
 // Adds to the set `reads` the volatile and atomic reads by which the function's loops poll.
-void find_polling_reads(Value function, GHashTable *reads);
+void find_polling_reads(const Compilation *compilation, Value function, GHashTable *reads);
 // For observed code, before each SROA, which would silently drop an access at a constant index outside its array.
 void instrument_constant_overruns(Compilation *compilation);
 // Before any pass splits a copy into loads, which may then read padding.

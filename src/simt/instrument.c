@@ -293,7 +293,7 @@ static void instrument_synchronisation(Compilation *compilation, Value instructi
 static void instrument_function(Compilation *compilation, Value function) {
   g_autoptr(GHashTable) polls = g_hash_table_new(NULL, NULL), roots = g_hash_table_new(NULL, NULL);
   const Instrumenter instrumenter = {compilation, &compilation->ir, polls, roots};
-  find_polling_reads(function, polls);
+  find_polling_reads(compilation, function, polls);
   g_autoptr(Cfg) cfg = cfg_new(function);
   g_autoptr(GPtrArray) instructions = g_ptr_array_new();
   g_autofree guint *starts = g_new(guint, cfg->count + 1);

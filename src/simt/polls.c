@@ -170,7 +170,13 @@ bool has_polls(const Compilation *compilation) {
   return loops->len > 0;
 }
 
-void find_polling_reads(Value function, GHashTable *reads) {
+void find_polling_reads(const Compilation *compilation, Value function, GHashTable *reads) {
+  // A recursion is a loop too, but no slice can be taken across its calls.
+  g_autoptr(GPtrArray) instructions =
+      only_kernel_calls(compilation, function) ? g_ptr_array_new() : ir_instructions(function);
+  EACH_ITEM (instruction, instructions)
+    if (reads_for_others(instruction) && LLVMGetFirstUse(instruction)) g_hash_table_add(reads, instruction);
+
   g_autoptr(Cfg) cfg = cfg_new(function);
   g_autoptr(GArray) loops = find_polling_loops(cfg);
   for (guint i = 0; i < loops->len; i++) {

@@ -177,7 +177,7 @@ static Value find_meeting(Value function) {
   return NULL;
 }
 
-static bool only_kernel_calls(const Compilation *compilation, Value function) {
+bool only_kernel_calls(const Compilation *compilation, Value function) {
   EACH_USE (use, function)
     if (LLVMGetBasicBlockParent(LLVMGetInstructionParent(LLVMGetUser(use))) != compilation->kernel) return false;
   return true;

@@ -62,7 +62,8 @@ static void only_a_comment_that_names_the_kind_suppresses(void **state) {
   for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
     g_autofree char *path = write_file(scratch, CASES[i].text);
     SourceLines *sources = source_lines_new();
-    g_autofree char *origin = suppressions_find_comment(sources, &(Finding){FINDING_RACE, .other = {path, .line = 2}});
+    g_autofree char *origin =
+        suppressions_find_comment(sources, &(Finding){FINDING_RACE, .other = {.file = path, .line = 2}});
     source_lines_free(sources);
     assert_int_equal(origin != NULL, CASES[i].suppresses);
   }

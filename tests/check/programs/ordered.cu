@@ -73,6 +73,20 @@ __global__ void polled_chain(int *values, volatile int *ready) {
   ready[blockIdx.x] = 1;
 }
 
+__device__ int read_at_depth(volatile int *flag, int depth) {
+  return depth ? read_at_depth(flag, depth - 1) | read_at_depth(flag, depth / 2) : *flag;
+}
+
+__global__ void polled_in_recursion(int *value, volatile int *flag, int *out) {
+  if (blockIdx.x == 1) {
+    *value = 7;
+    *flag = 1;
+    return;
+  }
+  while (!read_at_depth(flag, gridDim.x)) continue;
+  *out = *value;
+}
+
 __global__ void polled_in_shared(int *out) {
   __shared__ volatile int flag;
   __shared__ int value;
@@ -139,6 +153,7 @@ int main() {
   EXPECT(512, (last_block_sums<<<4, 128>>>(Zeros(), Zeros<unsigned>(), result)));
   EXPECT(384, (locked<<<3, 128>>>(Zeros(), result)));
   EXPECT(5, (polled_chain<<<5, 1>>>(result, Zeros())));
+  EXPECT(7, (polled_in_recursion<<<2, 1>>>(Zeros(), Zeros(), result)));
   EXPECT(42, (polled_in_shared<<<1, 128>>>(result)));
   EXPECT(9, (release_and_acquire<<<2, 1>>>(Zeros(), Zeros(), result)));
   EXPECT(512, (compare_and_swap_loop<<<2, 128>>>(result)));
