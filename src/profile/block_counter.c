@@ -28,8 +28,9 @@ struct CountedBlock {
   uint64_t index;
   bool modelled;
   CacheClient cache;
-  uint64_t *visits; // for each barrier; NULL if the block has passed none
+  uint64_t *visits; // for each barrier; NULL until one is passed
   Phase *first, *latest;
+  const SimtCountedSite *start; // the barrier from which all threads went on, if there is one
   uint64_t passed, instructions;
 };
 
@@ -61,12 +62,12 @@ static void take_sample(CountedBlock *block, const SimtRequest *asked, const Req
   EACH_LANE (lane, asked->lanes) (*kept)->addresses[lane] = asked->addresses[lane] + (uint64_t)request->offset - start;
 }
 
-// Accesses whose offsets are a period apart cost the same. Banks repeat their pattern with every aligned word.
+// Accesses whose offsets are a period apart cost the same.
 static SimtTally work_out_price(CountedBlock *block, const SimtRequest *asked) {
   const SimtCountedSite *site = &block->counting->sites[asked->site];
-  const uint64_t period = site->space == SIMT_GLOBAL ? SIMT_PATTERN_PERIOD : PROFILE_BANK_BYTES;
+  const uint64_t period = simt_period(site);
   SimtTally sum = {site->offset_count, site->offset_count * (uint64_t)__builtin_popcountll(asked->lanes), 0, 0};
-  Price prices[SIMT_PATTERN_PERIOD];
+  Price prices[SIMT_LONGEST_PERIOD];
   uint64_t known = 0;
   for (uint32_t i = 0; i < site->offset_count; i++) {
     const Request request = {asked->addresses, asked->lanes, block->counting->offsets[site->first_offset + i],
@@ -117,7 +118,7 @@ static bool is_modelled(const CountedBlock *block) {
 static void price_request(SimtCounter *counter, const SimtRequest *asked) {
   CountedBlock *block = (CountedBlock *)counter;
   const SimtCountedSite *site = &block->counting->sites[asked->site];
-  SimtMemo *memo = &counter->memos[asked->site];
+  SimtMemo *memo = asked->memo;
   const bool modelled = site->space == SIMT_GLOBAL && is_modelled(block);
   memo->price = asked->patterned ? recall_price(block, asked, memo) : work_out_price(block, asked);
   memo->lanes = asked->patterned && !modelled ? asked->lanes : 0;
@@ -137,7 +138,11 @@ static void end_phase(CountedBlock *block, uint32_t barrier, uint64_t visit) {
   const uint32_t *instructions = block->launch->kernel->instructions;
   SimtTally *tallies = block->counter.tallies;
   uint64_t executed = 0;
-  for (unsigned site = 0, count = block->phases.site_count; site < count; site++) {
+  const SimtCountedSite *start = block->start;
+  const bool all_met = barrier && tallies[barrier - 1].lanes == profile_block_threads(&block->launch->sheet.facts);
+  block->start = all_met ? &block->counting->sites[barrier - 1] : NULL;
+  const unsigned end = start ? start->end_ahead : block->phases.site_count;
+  for (unsigned site = start ? start->first_ahead : 0; site < end; site++) {
     if (!tallies[site].requests) continue;
     executed += tallies[site].requests * instructions[site];
     tally_add(&phase->tallies[site], &tallies[site]);
@@ -161,7 +166,7 @@ CountedBlock *counted_block_new(CountedLaunch *launch, SimtBlock *simt_block) {
   const unsigned sites = counting->site_count;
   CountedBlock *block = g_new(CountedBlock, 1);
   *block = (CountedBlock){.counter = {.tallies = g_aligned_alloc0(sites + 1, sizeof(SimtTally), 64),
-                                      .memos = g_aligned_alloc0(sites + 1, sizeof(SimtMemo), 64),
+                                      .memos = g_aligned_alloc0(counting->memo_count + 1, sizeof(SimtMemo), 64),
                                       .price = price_request,
                                       .end_round = end_round},
                           .launch = launch,

@@ -137,6 +137,8 @@ static void add_instruction(Stretch *stretch, Value instruction) {
 static uint32_t add_site(const Stretch *stretch, SimtCountedSite site, Value address, Value condition) {
   const Ir *ir = stretch->ir;
   GArray *sites = stretch->compilation->code->counted_sites;
+  const SimtCountedSite *last = sites->len ? &g_array_index(sites, SimtCountedSite, sites->len - 1) : NULL;
+  site.first_memo = last ? last->first_memo + simt_memo_count(last) : 0;
   g_array_append_val(sites, site);
   dialect_call(ir, PRIMITIVE_COUNT, ir->none, VALUES(ir_int(ir->i32, sites->len - 1), address, condition));
   return sites->len - 1;
@@ -180,9 +182,48 @@ static void end_stretch(Stretch *stretch, Value last) {
       stretch,
       (SimtCountedSite){SIMT_COUNTED_STRETCH, .file = at->file, .line = at->line, .column = at->column, branches},
       ir_int(ir->i64, at_barrier), branches ? LLVMGetCondition(last) : ir_int(ir->i1, 1));
+  if (at_barrier)
+    g_array_index(stretch->compilation->code->counted_sites, SimtCountedSite, site).first_ahead = site + 1;
   for (guint i = 0; i < stretch->work->len; i++) g_array_index(stretch->work, SimtWork, i).site = site;
   g_array_append_vals(stretch->compilation->code->counted_work, stretch->work->data, stretch->work->len);
   g_array_set_size(stretch->work, 0);
+}
+
+// The sites of a basic block.
+typedef struct Span {
+  uint32_t first, end;
+  uint32_t stop; // one past the first that ends at a barrier; 0 without
+} Span;
+
+static void look_ahead(const Cfg *cfg, const Span *spans, int start, SimtCountedSite *barrier) {
+  g_autofree bool *seen = g_new0(bool, cfg->count);
+  g_autofree int *work = g_new(int, cfg->count + 1);
+  work[0] = start;
+  for (int count = 1; count;) {
+    const CfgNode *node = &cfg->nodes[work[--count]];
+    for (const int *next = node->successors; next < node->successors + node->successor_count; next++) {
+      if (seen[*next]) continue;
+      seen[*next] = true;
+      const Span *span = &spans[*next];
+      barrier->first_ahead = MIN(barrier->first_ahead, span->first);
+      barrier->end_ahead = MAX(barrier->end_ahead, span->stop ? span->stop : span->end);
+      if (!span->stop) work[count++] = *next;
+    }
+  }
+}
+
+// Each barrier's range begins as the rest of its basic block.
+static void find_sites_ahead(GArray *sites, const Cfg *cfg, const Span *spans) {
+  for (int node = 0; node < cfg->count; node++) {
+    uint32_t next_stop = 0;
+    for (uint32_t i = spans[node].end; i-- > spans[node].first;) {
+      SimtCountedSite *site = &g_array_index(sites, SimtCountedSite, i);
+      if (!site->first_ahead) continue;
+      site->end_ahead = next_stop ? next_stop : spans[node].end;
+      if (!next_stop) look_ahead(cfg, spans, node, site);
+      next_stop = i + 1;
+    }
+  }
 }
 
 bool place_counters(Compilation *compilation, GError **error) {
@@ -194,6 +235,8 @@ bool place_counters(Compilation *compilation, GError **error) {
   g_autoptr(GHashTable) factors = g_hash_table_new(NULL, NULL);
   g_autoptr(GArray) work = g_array_new(false, false, sizeof(SimtWork));
   g_autoptr(GArray) groups = g_array_new(false, false, sizeof(Group));
+  GArray *sites = compilation->code->counted_sites;
+  g_autofree Span *spans = g_new0(Span, cfg->count);
   g_autofree bool *ends_in_product = g_new(bool, cfg->count);
   Stretch stretch = {compilation,
                      &compilation->ir,
@@ -203,16 +246,18 @@ bool place_counters(Compilation *compilation, GError **error) {
                      groups,
                      .position.file = code_name(compilation->code, "")};
   for (int node = 0; node < cfg->count; node++) {
+    spans[node].first = sites->len;
     stretch.in_product = node && ends_in_product[cfg->nodes[node].dominator];
     for (Value instruction = LLVMGetFirstInstruction(cfg->nodes[node].block), next = NULL; instruction;
          instruction = next) {
       next = LLVMGetNextInstruction(instruction);
-      if (!next || dialect_primitive(instruction) == PRIMITIVE_BARRIER)
-        end_stretch(&stretch, instruction);
-      else
-        add_instruction(&stretch, instruction);
+      const bool is_barrier = dialect_primitive(instruction) == PRIMITIVE_BARRIER;
+      (is_barrier || !next ? end_stretch : add_instruction)(&stretch, instruction);
+      if (is_barrier && !spans[node].stop) spans[node].stop = sites->len;
     }
+    spans[node].end = sites->len;
     ends_in_product[node] = stretch.in_product;
   }
+  find_sites_ahead(sites, cfg, spans);
   return true;
 }

@@ -26,6 +26,8 @@ typedef struct SimtCountedSite {
   uint32_t first_offset, offset_count; // the accesses' distances from the site's address
   uint32_t file, line, column;         // of a stretch, those of the branch or barrier that ends it
   uint32_t branches;                   // whether the stretch ends in a conditional branch
+  uint32_t first_memo;
+  uint32_t first_ahead, end_ahead; // after a barrier, the sites that may run before the next
 } SimtCountedSite;
 
 typedef enum SimtOperation {
@@ -57,7 +59,7 @@ typedef struct SimtCounting {
   const SimtCountedSite *sites;
   const SimtWork *work;
   const int64_t *offsets;
-  unsigned site_count, work_count;
+  unsigned site_count, work_count, memo_count;
   const char *const *names;
   unsigned registers; // an estimate, from the values that are live at once
 } SimtCounting;
@@ -69,9 +71,19 @@ typedef struct SimtTally {
   uint64_t more; // the counter's own
 } SimtTally;
 
-enum { SIMT_PATTERN_WORDS = 8, SIMT_PATTERN_PERIOD = 32 };
+enum { SIMT_PATTERN_WORDS = 8, SIMT_WORD_BYTES = 4, SIMT_LONGEST_PERIOD = 32 };
 
-// The last request at a site. Costs must not change when all addresses move by a multiple of the period.
+// A cost must not change when all addresses move by a multiple of this: a sector, or a bank's word.
+static inline unsigned simt_period(const SimtCountedSite *site) {
+  return site->space == SIMT_GLOBAL ? SIMT_LONGEST_PERIOD : SIMT_WORD_BYTES;
+}
+
+// An access has one for each word of its period.
+static inline unsigned simt_memo_count(const SimtCountedSite *site) {
+  return site->kind == SIMT_COUNTED_STRETCH ? 0 : simt_period(site) / SIMT_WORD_BYTES;
+}
+
+// The last request at a site that began in one word of the period.
 typedef struct SimtMemo {
   SimtTally price;
   uint64_t lanes;                       // 0 makes the code ask
@@ -82,6 +94,7 @@ typedef struct SimtRequest {
   uint32_t site, warp;
   uint32_t patterned; // whether the memo's pattern describes these addresses
   uint64_t lanes;
+  SimtMemo *memo;
   alignas(64) uint64_t addresses[64];
 } SimtRequest;
 
@@ -89,7 +102,7 @@ typedef struct SimtCounter SimtCounter;
 struct SimtCounter {
   SimtTally *tallies; // for each site
   SimtMemo *memos;
-  // Sets the price in the site's memo, which the code then adds to the tally, and the lanes for which it stays good.
+  // Sets the price in the request's memo, which the code then adds to the tally, and the lanes for which it stays good.
   void (*price)(SimtCounter *counter, const SimtRequest *request);
   // All warps have arrived at a barrier or finished.
   void (*end_round)(SimtCounter *counter);

@@ -3,6 +3,10 @@
 
 enum { TALLY_WORDS = sizeof(SimtTally) / sizeof(uint64_t) };
 
+static const SimtCountedSite *site_of(const Emitter *emitter, uint32_t site) {
+  return &g_array_index(emitter->compilation->code->counted_sites, SimtCountedSite, site);
+}
+
 static Value counter_of(const Emitter *emitter) {
   return emit_context_field(emitter, emitter->ir->pointer, offsetof(BlockContext, counter));
 }
@@ -43,7 +47,7 @@ static Value pattern_word(const Ir *ir, Value memo, unsigned index) {
   return ir_offset_int(ir, memo, (int64_t)(offsetof(SimtMemo, pattern) + index * sizeof(uint64_t)));
 }
 
-static void ask_price(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes) {
+static void ask_price(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes, Value memo) {
   const Ir *ir = emitter->ir;
   if (!emitter->request) {
     emitter->request = ir_local(ir, LLVMArrayType2(ir->i8, sizeof(SimtRequest)));
@@ -58,6 +62,7 @@ static void ask_price(Emitter *emitter, uint32_t site, const Lanes *address, Val
       {offsetof(SimtRequest, patterned),
        address->guard ? ir_resize(ir, address->guard, ir->i32) : ir_int(ir->i32, address->shape.groups > 0)},
       {offsetof(SimtRequest, lanes), lanes},
+      {offsetof(SimtRequest, memo), memo},
       {offsetof(SimtRequest, addresses), LLVMBuildFreeze(ir->builder, lanes_vector(emitter, address), "")},
   };
   for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
@@ -67,17 +72,19 @@ static void ask_price(Emitter *emitter, uint32_t site, const Lanes *address, Val
   ir_call_pointer(ir, price, ir->none, VALUES(counter, emitter->request));
 }
 
-// The pattern is the first base's place in the period, and the other bases' distances from it.
-static void ask_price_if_new(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes, Value memo) {
+// The pattern is the first base's place in the period, and the other bases' distances from it. Returns the memo.
+static Value ask_price_if_new(Emitter *emitter, uint32_t site, const Lanes *address, Value lanes, Value memos) {
   G_STATIC_ASSERT((int)MOST_GROUPS <= (int)SIMT_PATTERN_WORDS);
   const Ir *ir = emitter->ir;
+  Value pattern[MOST_GROUPS], first = LLVMBuildFreeze(ir->builder, address->bases[0], "");
+  Value place = ir_op_int(ir, LLVMAnd, first, simt_period(site_of(emitter, site)) - 1);
+  Value memo =
+      ir_offset(ir, memos, ir_op_int(ir, LLVMMul, ir_op_int(ir, LLVMUDiv, place, SIMT_WORD_BYTES), sizeof(SimtMemo)));
   Value known_lanes = ir_load(ir, ir->i64, ir_offset_int(ir, memo, offsetof(SimtMemo, lanes)), 8);
   Value same = ir_compare(ir, LLVMIntEQ, known_lanes, lanes);
   if (address->guard) same = ir_op(ir, LLVMAnd, same, address->guard);
-  Value pattern[MOST_GROUPS], first = LLVMBuildFreeze(ir->builder, address->bases[0], "");
   for (unsigned i = 0; i < address->shape.groups; i++) {
-    pattern[i] = i ? ir_op(ir, LLVMSub, LLVMBuildFreeze(ir->builder, address->bases[i], ""), first)
-                   : ir_op_int(ir, LLVMAnd, first, SIMT_PATTERN_PERIOD - 1);
+    pattern[i] = i ? ir_op(ir, LLVMSub, LLVMBuildFreeze(ir->builder, address->bases[i], ""), first) : place;
     Value known = ir_load(ir, ir->i64, pattern_word(ir, memo, i), 8);
     same = ir_op(ir, LLVMAnd, same, ir_compare(ir, LLVMIntEQ, known, pattern[i]));
   }
@@ -85,9 +92,10 @@ static void ask_price_if_new(Emitter *emitter, uint32_t site, const Lanes *addre
   emit_likely_branch(emitter, same, priced, unknown);
   ir_at_end(ir, unknown);
   for (unsigned i = 0; i < address->shape.groups; i++) ir_store(ir, pattern[i], pattern_word(ir, memo, i), 8);
-  ask_price(emitter, site, address, lanes);
+  ask_price(emitter, site, address, lanes, memo);
   LLVMBuildBr(ir->builder, priced);
   ir_at_end(ir, priced);
+  return memo;
 }
 
 static void count_request(Emitter *emitter, uint32_t site, Value call) {
@@ -102,11 +110,12 @@ static void count_request(Emitter *emitter, uint32_t site, Value call) {
     LLVMBuildCondBr(ir->builder, emit_any(emitter, mask), some, after);
     ir_at_end(ir, some);
   }
-  Value memo = counter_table(emitter, offsetof(SimtCounter, memos), site * sizeof(SimtMemo));
+  Value memo =
+      counter_table(emitter, offsetof(SimtCounter, memos), site_of(emitter, site)->first_memo * sizeof(SimtMemo));
   if (address.shape.groups)
-    ask_price_if_new(emitter, site, &address, lane_bits(emitter, mask), memo);
+    memo = ask_price_if_new(emitter, site, &address, lane_bits(emitter, mask), memo);
   else
-    ask_price(emitter, site, &address, lane_bits(emitter, mask));
+    ask_price(emitter, site, &address, lane_bits(emitter, mask), memo);
   add_to_tally(emitter, site, 0, ir_load(ir, LLVMVectorType(ir->i64, TALLY_WORDS), memo, alignof(SimtMemo)));
   if (!after) return;
   LLVMBuildBr(ir->builder, after);
@@ -115,7 +124,7 @@ static void count_request(Emitter *emitter, uint32_t site, Value call) {
 
 void emit_count(Emitter *emitter, Value call) {
   const uint32_t site = (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0));
-  if (g_array_index(emitter->compilation->code->counted_sites, SimtCountedSite, site).kind == SIMT_COUNTED_STRETCH)
+  if (site_of(emitter, site)->kind == SIMT_COUNTED_STRETCH)
     count_stretch(emitter, site, call);
   else
     count_request(emitter, site, call);

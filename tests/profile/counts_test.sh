@@ -40,6 +40,7 @@ launch() { json fast.json ".launches[] | select(.kernel == \"$1\") | $2"; }
 launch rounds '.counts.barriers == 150 and (.phases | length) == 34'
 launch rounds '.phases[32] | .iteration == 33 and .repeats == 68 and .blocks == 86'
 launch rounds '.phases[33] | .counts.global_stores == 128 and .counts.global_loads == 0 and .line == null'
+launch specialised '.phases[1].counts | .global_stores == 64 and .atomics == 64'
 launch strided '.accesses[] | select(.kind == "load") | .sample | .addresses[0:3] == [0, 32, 64] and .cost == 32'
 launch divergent '.accesses[0].sample.addresses[0:5] == [0, null, null, null, 16]'
 launch 'banks<float, 32>' '[.accesses[] | select(.space == "shared") | .sample.banks[]] | unique == [0]'
@@ -52,7 +53,7 @@ json fast.json 'all(.launches[]; . as $launch | all(.counts | keys[]; . as $key 
 # The general tier knows no patterns, so it prices every request from its addresses.
 expect 0 digest "$gputwin" profile patterns.cu --estimate-registers --format json --report general.json --tier general \
   --kernel 'ed$|banks|rounds|either|divergent|vectors'
-jq -e -s '(.[0].launches | INDEX(.kernel)) as $fast | .[1].launches | length == 15 and all(. == $fast[.kernel])' \
+jq -e -s '(.[0].launches | INDEX(.kernel)) as $fast | .[1].launches | length == 16 and all(. == $fast[.kernel])' \
   fast.json general.json >/dev/null || fail "the tiers count differently"
 
 expect 0 '9 phases, 19 steps' "$gputwin" profile tiled_matmul.cu --estimate-registers

@@ -84,6 +84,19 @@ __global__ void rounds(float *out, int n) {
   out[128 + thread()] = 0;
 }
 
+// The warps meet at different barriers.
+__global__ void specialised(float *out, const int *order) {
+  if (threadIdx.x < 32) {
+    out[thread()] = 1;
+    __syncthreads();
+    out[128 + thread()] = 2;
+  } else {
+    out[order[thread()] + 512] += 0;
+    __syncthreads();
+    atomicAdd(&out[256], 0);
+  }
+}
+
 __global__ void tensor(const __half *in, float *out) {
   using namespace nvcuda::wmma;
   fragment<matrix_a, 16, 16, 16, __half, row_major> a;
@@ -128,6 +141,7 @@ int main() {
   RUN(registers, out, 3)
   RUN(either, out)
   RUN(rounds, out, 50)
+  RUN(specialised, out, order)
   RUN(tensor, (__half *)(order + 4096), out)
   printf("digest %08x\n", digest);
 }
