@@ -14,5 +14,5 @@ paste -d' ' <(echo "$plain") <(echo "$counted") |
        { printf "%-16s %8.2f %8.2f %7.1fx\n", $1, $2, $4, $4 / $2 }'
 
 TIMEFORMAT='A tiled 4096^3 product, from source to report: %R s, and %U + %S s of CPU time'
-time "$gputwin" profile --no-cache --report /dev/null "$here/../tests/profile/tiled_matmul.cu" --launch \
+time "$gputwin" profile --no-cache --report /dev/null "$here/../examples/kernels/tiled_matmul.cu" --launch \
   'tiled_matmul<<<dim3(256, 256), dim3(16, 16)>>>(random(4096 * 4096), random(4096 * 4096), zeros(4096 * 4096), 4096)'

@@ -1,5 +1,5 @@
 // Times kernels with regular and irregular accesses, for bench/profile.sh.
-#include "../../tests/profile/tiled_matmul.cu"
+#include "../../examples/kernels/tiled_matmul.cu"
 
 #include <algorithm>
 #include <cstdio>

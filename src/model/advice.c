@@ -101,9 +101,9 @@ static void look_at_line(const Adviser *adviser, const ProfileLine *line) {
                          100 * ratio(collisions, of[COUNT_ATOMICS])),
          "Combine the values within the warp or block first, and let one thread update the address.");
   advise(adviser, "local-memory", line, (PASS + INSTRUCTION) * (double)local_requests,
-         g_strdup_printf("a private array lives in local memory: %" PRIu64 " accesses",
+         g_strdup_printf("a private array or the call stack is in local memory: %" PRIu64 " accesses",
                          of[COUNT_LOCAL_LOADS] + of[COUNT_LOCAL_STORES]),
-         "Index it only by constants (unroll its loops) so that it becomes registers, or move it to shared memory.");
+         "Index arrays only by constants (unroll their loops) so that they become registers, and avoid recursion.");
   advise(adviser, "constant-replays", line, PASS * (double)of[COUNT_CONSTANT_LOAD_REPLAYS],
          g_strdup_printf("a warp reads %.1f addresses of constant memory at once, which it serves one by one",
                          1 + ratio(of[COUNT_CONSTANT_LOAD_REPLAYS], of[COUNT_CONSTANT_LOAD_REQUESTS])),

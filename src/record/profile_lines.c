@@ -9,8 +9,6 @@ typedef struct Field {
 } Field;
 
 #define FIELD(Struct, member, type) {offsetof(Struct, member), sizeof((Struct *)NULL)->member, FIELD_##type}
-#define PLACE(Struct, place)                                                                                           \
-  FIELD(Struct, place.file, TEXT), FIELD(Struct, place.line, 32), FIELD(Struct, place.column, 32)
 
 // clang-format off
 static const Field LAUNCH[] = {
@@ -22,11 +20,15 @@ static const Field LAUNCH[] = {
     FIELD(ProfileLaunch, sampling_error, REAL), FIELD(ProfileLaunch, cache_model_coverage, REAL),
     FIELD(ProfileLaunch, counts, 64), {0}};
 static const Field PHASE[] = {
-    PLACE(ProfilePhase, barrier), FIELD(ProfilePhase, iteration, 32), FIELD(ProfilePhase, repeats, 64),
+    FIELD(ProfilePhase, barrier.file, TEXT), FIELD(ProfilePhase, barrier.line, 32), FIELD(ProfilePhase, barrier.column, 32),
+    FIELD(ProfilePhase, iteration, 32), FIELD(ProfilePhase, repeats, 64),
     FIELD(ProfilePhase, blocks, 64), FIELD(ProfilePhase, counts, 64), {0}};
-static const Field LINE[] = {PLACE(ProfileLine, place), FIELD(ProfileLine, counts, 64), {0}};
+static const Field LINE[] = {
+    FIELD(ProfileLine, place.file, TEXT), FIELD(ProfileLine, place.line, 32), FIELD(ProfileLine, place.column, 32),
+    FIELD(ProfileLine, counts, 64), {0}};
 static const Field ACCESS[] = {
-    PLACE(ProfileAccess, place), FIELD(ProfileAccess, space, 32), FIELD(ProfileAccess, kind, 32),
+    FIELD(ProfileAccess, place.file, TEXT), FIELD(ProfileAccess, place.line, 32), FIELD(ProfileAccess, place.column, 32),
+    FIELD(ProfileAccess, space, 32), FIELD(ProfileAccess, kind, 32),
     FIELD(ProfileAccess, bytes, 32), FIELD(ProfileAccess, requests, 64), FIELD(ProfileAccess, cost, 64),
     FIELD(ProfileAccess, ideal_cost, 64), FIELD(ProfileAccess, sample.block, 64),
     FIELD(ProfileAccess, sample.lanes, 64), FIELD(ProfileAccess, sample.cost, 64),

@@ -209,7 +209,7 @@ static void append_timeline(GString *text, const KernelProfile *kernel) {
   g_string_append(text, "\n  Timeline");
   if (launch->launch_count > 1) g_string_append_printf(text, " of %s launches together", NUMBER(launch->launch_count));
   if (launch->launch_count == 1 && kernel->launch_count > 1) g_string_append(text, " of the busiest launch");
-  g_string_append_printf(text, ": %u phase%s, %u steps\n", launch->phases->len, plural(launch->phases->len),
+  g_string_append_printf(text, ": %u phase%s, %u step%s\n", launch->phases->len, plural(launch->phases->len),
                          steps->len);
   table_append_to(table, "    ", text);
   if (first < steps->len)

@@ -1,6 +1,6 @@
 # The counts of kernels that can be worked out by hand.
 source "$(dirname "$0")/../script.sh"
-cp "$here"/*.cu .
+cp "$here/patterns.cu" "$root/examples/kernels/tiled_matmul.cu" .
 
 expect 0 digest "$gputwin" run patterns.cu
 digest=$output
