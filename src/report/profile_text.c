@@ -210,7 +210,7 @@ static void append_timeline(GString *text, const KernelProfile *kernel) {
   if (launch->launch_count > 1) g_string_append_printf(text, " of %s launches together", NUMBER(launch->launch_count));
   if (launch->launch_count == 1 && kernel->launch_count > 1) g_string_append(text, " of the busiest launch");
   g_string_append_printf(text, ": %u phase%s, %u step%s\n", launch->phases->len, plural(launch->phases->len),
-                         steps->len);
+                         steps->len, plural(steps->len));
   table_append_to(table, "    ", text);
   if (first < steps->len)
     g_string_append_printf(text, "    and %u more steps, which --format json lists\n", steps->len - first);
