@@ -10,7 +10,7 @@ typedef struct FastTier {
   Value *waiting;       // for each node, the variable of its mask
   GHashTable *arriving; // phi -> the variable that edges write
   Value whole_warp;
-  Value missed, missed_members; // variables for check_meeting(); NULL if no lane can miss a warp operation
+  Value missed, missed_members, depended; // variables for check_meeting(); NULL if no lane can miss a warp operation
 } FastTier;
 
 static const Lanes *arriving_variable(FastTier *tier, Value phi) {
@@ -76,9 +76,20 @@ static bool exchanges_values(Value instruction) {
   return dialect_is_warp_operation(primitive) && primitive != PRIMITIVE_SYNC_WARP;
 }
 
+// Whether the result would change if the `absent` lanes took part. A shuffle within a segment of its own does not.
+static Value depends_on(Emitter *emitter, Value operation, Value absent) {
+  const Ir *ir = emitter->ir;
+  if (dialect_primitive(operation) != PRIMITIVE_SHUFFLE) return ir_compare_int(ir, LLVMIntNE, absent, 0);
+  Value sources = ir_op_int(ir, LLVMAnd, emit_vector(emitter, LLVMGetOperand(operation, 2)), emitter->lanes - 1);
+  Value each =
+      emit_splat(emitter, ir_resize(ir, absent, LLVMIntTypeInContext(ir->context, emitter->lanes)), emitter->lanes);
+  Value bits = ir_op_int(ir, LLVMAnd, ir_op(ir, LLVMLShr, each, ir_resize(ir, sources, LLVMTypeOf(each))), 1);
+  return emit_any(emitter, emit_active(emitter, ir_compare_int(ir, LLVMIntNE, bits, 0)));
+}
+
 // A warp operation goes ahead without the members that wait elsewhere, which is right if they leave the kernel. If they
-// come to another instead, such as the same in a loop's next round, a GPU pairs the two. That is too rare to give up
-// this tier for, and cannot be seen before the run.
+// come to another instead, such as the same in a loop's next round, a GPU pairs the two. That it matters is too rare to
+// give up this tier for, and cannot be seen before the run.
 static void check_meeting(FastTier *tier, Value instruction) {
   Emitter *emitter = &tier->emitter;
   const Ir *ir = emitter->ir;
@@ -88,8 +99,11 @@ static void check_meeting(FastTier *tier, Value instruction) {
   if (!shape_is_uniform(members.shape)) return;
   Value here = ir_resize(ir, emit_bits(emitter, emitter->mask), ir->i64);
   Value missed = ir_load(ir, ir->i64, tier->missed, 8), earlier = ir_load(ir, ir->i64, tier->missed_members, 8);
-  Value fine = ir_op(ir, LLVMOr, ir_compare_int(ir, LLVMIntEQ, ir_op(ir, LLVMAnd, here, missed), 0),
-                     ir_compare(ir, LLVMIntNE, members.bases[0], earlier));
+  Value absent = ir_op(ir, LLVMAnd, members.bases[0], LLVMBuildNot(ir->builder, here, ""));
+  Value depends = depends_on(emitter, instruction, absent), depended = ir_load(ir, ir->i1, tier->depended, 1);
+  Value pairs = ir_op(ir, LLVMAnd, ir_compare_int(ir, LLVMIntNE, ir_op(ir, LLVMAnd, here, missed), 0),
+                      ir_compare(ir, LLVMIntEQ, members.bases[0], earlier));
+  Value fine = LLVMBuildNot(ir->builder, ir_op(ir, LLVMAnd, pairs, ir_op(ir, LLVMOr, depends, depended)), "");
   Block after = ir_new_block(ir, ""), late = ir_new_block(ir, "late");
   emit_likely_branch(emitter, fine, after, late);
   ir_at_end(ir, late);
@@ -99,8 +113,9 @@ static void check_meeting(FastTier *tier, Value instruction) {
                   VALUES(feature, emit_site(emitter, instruction)));
   LLVMBuildUnreachable(ir->builder);
   ir_at_end(ir, after);
-  Value absent = ir_op(ir, LLVMAnd, members.bases[0], LLVMBuildNot(ir->builder, here, ""));
   Value complete = ir_compare_int(ir, LLVMIntEQ, absent, 0);
+  Value still_depended = ir_op(ir, LLVMAnd, depended, ir_compare_int(ir, LLVMIntNE, missed, 0));
+  ir_store(ir, ir_op(ir, LLVMOr, still_depended, depends), tier->depended, 1);
   ir_store(ir, ir_select(ir, complete, missed, absent), tier->missed, 8);
   ir_store(ir, ir_select(ir, complete, earlier, members.bases[0]), tier->missed_members, 8);
 }
@@ -119,6 +134,7 @@ static void prepare_meeting_checks(FastTier *tier) {
         if (cfg->nodes[header].loop_end > i) last_reach = MAX(last_reach, cfg->nodes[header].loop_end - 1);
     }
   if (!tier->emitter.compilation->options->independent_lanes || first_waiting > last_reach) return;
+  ir_store(ir, ir_int(ir->i1, 0), tier->depended = ir_local(ir, ir->i1), 1);
   ir_store(ir, ir_int(ir->i64, 0), tier->missed = ir_local(ir, ir->i64), 8);
   ir_store(ir, ir_int(ir->i64, 0), tier->missed_members = ir_local(ir, ir->i64), 8);
 }

@@ -6,7 +6,9 @@
 #ifdef __HIP__
 #include <hip/hip_runtime.h>
 #define SHUFFLE_DOWN(value, distance) __shfl_down(value, distance)
+#define SHUFFLE_IN_16(value, lane) __shfl(value, lane, 16)
 #else
+#define SHUFFLE_IN_16(value, lane) __shfl_sync(~0u, value, lane, 16)
 #define SHUFFLE_DOWN(value, distance) __shfl_down_sync(~0u, value, distance)
 #endif
 
@@ -51,7 +53,15 @@ __global__ void stride_with_shuffles(int *out) {
   }
 }
 
+// The halves of a warp loop for different times, under one mask for both.
+__global__ void segments_apart(int *out) {
+  int value = threadIdx.x;
+  for (int round = 0; round <= threadIdx.x / 16 % 2 + out[1000]; round++) value += SHUFFLE_IN_16(value, 0);
+  out[threadIdx.x] = SHUFFLE_IN_16(value, 1);
+}
+
 int main() {
+  EXPECT(segments_apart, 1, 64, 64, i / 16 * 16 * (i / 16 % 2 ? 4 : 2) + 1);
   EXPECT(retry_swap, 2, 64, 1, 0x43000000); // 128.0f
   EXPECT(retry_builtin, 2, 64, 1, 63);
   EXPECT(append, 1, 64, 128, 1);
