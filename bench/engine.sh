@@ -25,8 +25,8 @@ paste -d' ' "$scratch/one" "$scratch/all" | awk -v cores="$cores" '
     if (count) printf "%-34s %7.1fx %26.1fx\n", title, exp(one / count), exp(all / count)
     count = one = all = 0
   }
-  BEGIN { printf "%-16s %26s %27s\n%-16s %8s %8s %8s %9s %8s %8s %8s\n", "", "1 core", cores " cores",
-                 "kernel", "gputwin", "PoCL", "ratio", "gputwin", "PoCL", "ratio", "scaling" }
+  BEGIN { printf "%-16s %26s %27s\n%-16s %8s %8s %8s %9s %8s %8s\n", "", "1 core", cores " cores",
+                 "kernel", "gputwin", "PoCL", "ratio", "gputwin", "PoCL", "ratio" }
   $1 == "launch" { mean("geometric mean"); printf "An empty launch and its wait: %.2f microseconds\n", $4 * 1000; next }
   $1 == "openblas" {
     printf "OpenBLAS: %.2f ms on 1 core and %.2f on %d; tiled_sgemm takes %.1f and %.1f times that\n",
@@ -34,11 +34,20 @@ paste -d' ' "$scratch/one" "$scratch/all" | awk -v cores="$cores" '
     next
   }
   {
-    printf "%-16s %8.2f %8.2f %7.1fx %9.2f %8.2f %7.1fx %7.2fx\n", $1, $2, $3, $3 / $2, $5, $6, $6 / $5, $2 / $5
+    printf "%-16s %8.2f %8.2f %7.1fx %9.2f %8.2f %7.1fx\n", $1, $2, $3, $3 / $2, $5, $6, $6 / $5
     count++; one += log($3 / $2); all += log($6 / $5)
     if ($1 == "tiled_sgemm") { sgemm_one = $2; sgemm_all = $5 }
     if ($1 == "mandelbrot") mean("geometric mean")
   }'
+
+# Without the peer, after whose turn the other cores have gone to sleep.
+for _ in 1 2 3; do
+  for threads in 1 "$cores"; do
+    "$gputwin" run --threads "$threads" "$here/alone.cu" -- tiled_sgemm mandelbrot n_body | sed "s/$/ $threads/"
+  done
+done | awk -v cores="$cores" '
+  !(($1, $3) in best) || $2 < best[$1, $3] { best[$1, $3] = $2; kernels[$1] }
+  END { for (name in kernels) printf "%s is %.2f times as fast on %d cores as on one\n", name, best[name, 1] / best[name, cores], cores }'
 
 # The best of five runs of the small program, in seconds; $1 is run before each.
 start_up() {

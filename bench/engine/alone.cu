@@ -1,4 +1,4 @@
-// Times kernels of kernels.h with no peer. Run by ../check.sh, under both `run` and `check`.
+// Times kernels of kernels.h with no peer. Run by ../engine.sh and ../check.sh.
 // usage: alone [NAME...]
 // Prints "NAME MS" for each kernel.
 #include "cases.h"
