@@ -108,36 +108,14 @@ static unsigned find_touches(const Ir *ir, Value instruction, Touch touches[2]) 
   return count;
 }
 
-static Value strip_indexing(Value pointer) {
-  while (ir_opcode(pointer) == LLVMGetElementPtr || ir_opcode(pointer) == LLVMAddrSpaceCast)
-    pointer = LLVMGetOperand(pointer, 0);
-  return pointer;
-}
-
 static bool chooses(Value pointer) {
   return LLVMIsAPHINode(pointer) || LLVMIsASelectInst(pointer);
-}
-
-// The pointers from which this one may be derived.
-static GPtrArray *find_origins(Value pointer) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) work = g_ptr_array_new();
-  GPtrArray *origins = g_ptr_array_new();
-  g_ptr_array_add(work, pointer);
-  for (guint i = 0; i < work->len; i++) {
-    Value value = strip_indexing(work->pdata[i]);
-    if (LLVMIsUndef(value) || !g_hash_table_add(seen, value)) continue;
-    if (!chooses(value)) g_ptr_array_add(origins, value);
-    for (int k = LLVMIsASelectInst(value) ? 1 : 0; chooses(value) && k < LLVMGetNumOperands(value); k++)
-      g_ptr_array_add(work, LLVMGetOperand(value, k));
-  }
-  return origins;
 }
 
 // The root as an integer, built at the builder's position. Phis and selects get twins that choose among the roots.
 static Value build_root(const Instrumenter *instrumenter, Value pointer) {
   const Ir *ir = instrumenter->ir;
-  Value value = strip_indexing(pointer), twin = g_hash_table_lookup(instrumenter->roots, value);
+  Value value = ir_strip_indexing(pointer), twin = g_hash_table_lookup(instrumenter->roots, value);
   // A 32-bit shared address says nothing of its variable.
   if (dialect_primitive(value) == PRIMITIVE_SHARED_BASE) return ir_to_bits(ir, pointer);
   if (twin || !chooses(value)) return twin ? twin : ir_to_bits(ir, value);
@@ -245,7 +223,7 @@ static void instrument_touch(const Instrumenter *instrumenter, Touch *touch) {
   Compilation *compilation = instrumenter->compilation;
   const Ir *ir = instrumenter->ir;
   Value instruction = touch->instruction;
-  g_autoptr(GPtrArray) origins = find_origins(touch->pointer);
+  g_autoptr(GPtrArray) origins = ir_origins(touch->pointer);
   Value only = origins->len == 1 ? origins->pdata[0] : NULL;
   if (only && only == LLVMGetParam(compilation->kernel, 0)) return;
   if (LLVMIsAAllocaInst(only)) {

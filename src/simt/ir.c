@@ -205,21 +205,35 @@ Value ir_strip_offsets(const Ir *ir, Value pointer, int64_t *offset) {
   }
 }
 
-bool ir_may_point_into(Value pointer, bool (*accepts)(Value root)) {
+Value ir_strip_indexing(Value pointer) {
+  while (ir_opcode(pointer) == LLVMGetElementPtr || ir_opcode(pointer) == LLVMAddrSpaceCast)
+    pointer = LLVMGetOperand(pointer, 0);
+  return pointer;
+}
+
+GPtrArray *ir_origins(Value pointer) {
   g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
   g_autoptr(GPtrArray) work = g_ptr_array_new();
+  GPtrArray *origins = g_ptr_array_new();
   g_ptr_array_add(work, pointer);
   for (guint i = 0; i < work->len; i++) {
-    Value value = work->pdata[i];
-    if (!g_hash_table_add(seen, value)) continue;
+    Value value = ir_strip_indexing(work->pdata[i]);
+    if (LLVMIsUndef(value) || !g_hash_table_add(seen, value)) continue;
     const LLVMOpcode opcode = ir_opcode(value);
-    if (opcode != LLVMGetElementPtr && opcode != LLVMAddrSpaceCast && opcode != LLVMPHI && opcode != LLVMSelect) {
-      if (accepts(value)) return true;
+    if (opcode != LLVMPHI && opcode != LLVMSelect && opcode != LLVMFreeze) {
+      g_ptr_array_add(origins, value);
       continue;
     }
-    for (int k = 0; k < LLVMGetNumOperands(value); k++)
-      if (ir_kind(LLVMGetOperand(value, k)) == LLVMPointerTypeKind) g_ptr_array_add(work, LLVMGetOperand(value, k));
+    for (int k = opcode == LLVMSelect ? 1 : 0; k < LLVMGetNumOperands(value); k++)
+      g_ptr_array_add(work, LLVMGetOperand(value, k));
   }
+  return origins;
+}
+
+bool ir_may_point_into(Value pointer, bool (*accepts)(Value root)) {
+  g_autoptr(GPtrArray) origins = ir_origins(pointer);
+  EACH_ITEM (origin, origins)
+    if (accepts(origin)) return true;
   return false;
 }
 

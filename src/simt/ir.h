@@ -83,6 +83,10 @@ void ir_visit_offsets(const Ir *ir, Value gep, IrOffsetVisitor visit, void *cont
 Value ir_strip_offsets(const Ir *ir, Value pointer, int64_t *offset);
 // Whether `accepts` holds for anything that the pointer may be an offset from.
 bool ir_may_point_into(Value pointer, bool (*accepts)(Value root));
+// Looks through casts and offsets of any kind.
+Value ir_strip_indexing(Value pointer);
+// The pointers from which this one may be derived, each once.
+GPtrArray *ir_origins(Value pointer);
 
 // Building, at the builder's position.
 void ir_before(const Ir *ir, Value instruction);

@@ -18,25 +18,16 @@ static void add_once(GArray *offsets, uint32_t offset) {
 }
 
 Origin pointer_origin(Compilation *compilation, Value pointer) {
-  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-  g_autoptr(GPtrArray) work = g_ptr_array_new();
+  g_autoptr(GPtrArray) roots = ir_origins(pointer);
   g_autoptr(GArray) parameters = g_array_new(false, false, sizeof(uint32_t));
   Origin origin = ORIGIN_BLOCK;
-  g_ptr_array_add(work, pointer);
-  while (work->len) {
-    Value value = g_ptr_array_remove_index(work, work->len - 1);
-    if (!g_hash_table_add(seen, value)) continue;
-    const LLVMOpcode opcode = ir_opcode(value);
-    const Primitive primitive = dialect_primitive(value);
-    if (opcode == LLVMGetElementPtr || opcode == LLVMAddrSpaceCast || opcode == LLVMFreeze) {
-      g_ptr_array_add(work, LLVMGetOperand(value, 0));
-    } else if (opcode == LLVMPHI || opcode == LLVMSelect) {
-      for (int i = opcode == LLVMSelect ? 1 : 0; i < LLVMGetNumOperands(value); i++)
-        g_ptr_array_add(work, LLVMGetOperand(value, i));
-    } else if (LLVMIsAGlobalVariable(value) || (opcode == LLVMLoad && note_parameter(compilation, value, parameters))) {
-      if (opcode == LLVMLoad || !symbol_is_shared(value)) origin = ORIGIN_DEVICE;
-    } else if (!LLVMIsAArgument(value) && !LLVMIsUndef(value) && primitive != PRIMITIVE_SHARED_BASE &&
-               primitive != PRIMITIVE_PRIVATE_BASE) {
+  EACH_ITEM (root, roots) {
+    const Primitive primitive = dialect_primitive(root);
+    if (LLVMIsAGlobalVariable(root)) {
+      if (!symbol_is_shared(root)) origin = ORIGIN_DEVICE;
+    } else if (LLVMIsALoadInst(root) && note_parameter(compilation, root, parameters)) {
+      origin = ORIGIN_DEVICE;
+    } else if (!LLVMIsAArgument(root) && primitive != PRIMITIVE_SHARED_BASE && primitive != PRIMITIVE_PRIVATE_BASE) {
       return ORIGIN_UNKNOWN;
     }
   }

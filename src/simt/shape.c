@@ -32,9 +32,7 @@ void shape_offset_range(Shape shape, unsigned lanes, int64_t *lowest, int64_t *h
 }
 
 bool points_into_parameters(Value pointer) {
-  while (ir_opcode(pointer) == LLVMGetElementPtr || ir_opcode(pointer) == LLVMAddrSpaceCast)
-    pointer = LLVMGetOperand(pointer, 0);
-  return LLVMIsAArgument(pointer);
+  return LLVMIsAArgument(ir_strip_indexing(pointer));
 }
 
 // Offsets wrap as the value does, and are kept sign-extended.
